@@ -1,0 +1,178 @@
+//! From findings to a report: explained, masked, grouped and in order.
+
+use super::read::Reading;
+use super::verdict;
+use crate::explain::steps::Timeline;
+use crate::explain::{self, Symptom, groups, place, secrets};
+use crate::formats::reconcile::{Sightings, reconcile};
+use crate::formats::{Mention, names, prow_json};
+use crate::investigate::{dumps, objects};
+use crate::report::{Build, Change, Failure, Kind, Location, Occurrence, Outcome, Report, Status, VERSION};
+use crate::scan::time;
+use crate::text::{sounds_bad, squeeze};
+
+/// Clues are looked for on behalf of this many failures.
+pub const TRACED_FAILURES: usize = 200;
+const OUTPUT_BYTES: usize = 12 << 10;
+/// Longer than any credential, so that masking sees the whole of one that the cut would halve.
+const MASKING_MARGIN: usize = 8 << 10;
+
+/// What look-ups need to know of the failures, beyond the report. The lists go with the report's failures.
+#[derive(Default)]
+pub struct Facts {
+    pub symptoms: Vec<Symptom>,
+    pub mentions: Vec<Vec<Mention>>,
+    /// When each of the traced failures began and failed.
+    pub windows: Vec<Option<(i64, i64)>>,
+    pub suite_mentions: Vec<Mention>,
+    /// A time within months of the build's.
+    pub near: i64,
+}
+
+/// Without credentials, and without characters that steer a terminal or the direction of text.
+pub fn safe(text: &str) -> String {
+    let steering = regex!(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u{202a}-\u{202e}\u{2066}-\u{2069}]");
+    secrets::mask(&steering.replace_all(text, ""))
+}
+
+/// `from_path` is what the build's address says of it.
+pub fn assemble(reading: &Reading, from_path: Option<&Build>, now: i64) -> (Report, Facts) {
+    let (found, records) = (&reading.found, &reading.records);
+    let build = build_facts(reading, from_path);
+    let near = build.as_ref().and_then(|build| time::rfc3339(build.started.as_deref()?)).unwrap_or(now);
+    let job_faults = records.findings();
+    let stated = if records.are_of_one_build() { records.outcome() } else { Outcome::Unknown };
+    let result = match stated {
+        Outcome::Unknown if !job_faults.is_empty() => Outcome::Failed,
+        Outcome::Unknown if found.failures.iter().any(|finding| finding.name == prow_json::ABORTED) => Outcome::Aborted,
+        Outcome::Unknown => found.outcome,
+        stated => stated,
+    };
+    let reconciled = reconcile(found, &job_faults, result);
+    let (mut failures, symptoms): (Vec<_>, Vec<_>) = reconciled.failures.iter().map(explained).unzip();
+    let groups = groups::assign(&mut failures, &symptoms);
+    let mut entries: Vec<_> = failures.into_iter().zip(symptoms).zip(&reconciled.failures).collect();
+    entries.sort_by_cached_key(|((failure, _), _)| (failure.group, failure.status));
+
+    let mut facts = Facts { suite_mentions: found.suite_mentions.clone(), near, ..Facts::default() };
+    let mut failures = Vec::with_capacity(entries.len());
+    for ((mut failure, symptom), sightings) in entries {
+        if failures.len() < TRACED_FAILURES {
+            facts.windows.push(trace(&mut failure, sightings, near));
+        }
+        facts.symptoms.push(symptom);
+        facts.mentions.push(sightings.all.iter().flat_map(|finding| finding.mentions.clone()).collect());
+        failures.push(failure);
+    }
+    let mut report = Report {
+        version: VERSION,
+        result,
+        build,
+        tests: if found.junit_tests > 0 { found.junit_tests } else { found.console_tests },
+        failures,
+        groups,
+        folded: reconciled.folded.iter().map(|name| safe(name)).collect(),
+        changes: found.changes.iter().map(safe_change).collect(),
+        warnings: reading.warnings().iter().map(|warning| safe(warning)).collect(),
+        ..Report::default()
+    };
+    report.warnings.extend(verdict::next_step(&report));
+    report.verdict = verdict::line(&report, reading.issues.len());
+    (report, facts)
+}
+
+pub fn safe_change(change: &Change) -> Change {
+    Change { title: safe(&change.title), reverts: change.reverts.as_deref().map(safe), ..change.clone() }
+}
+
+fn build_facts(reading: &Reading, from_path: Option<&Build>) -> Option<Build> {
+    let recorded = reading.records.are_of_one_build().then(|| reading.records.build());
+    let (own, path) = (recorded.or(from_path.cloned())?, from_path.cloned().unwrap_or_default());
+    Some(Build {
+        job: own.job.or(path.job).as_deref().map(safe),
+        id: own.id.or(path.id).as_deref().map(safe),
+        url: own.url.or(path.url).as_deref().map(safe),
+        repo: own.repo.or(path.repo).filter(|repo| crate::related::repo::is_valid(repo)),
+        pull: own.pull.or(path.pull),
+        ..own
+    })
+}
+
+/// Of all sightings, the output that tells most.
+fn output<'a>(sightings: &Sightings<'a>) -> &'a str {
+    let outputs = sightings.all.iter().map(|finding| finding.output.as_str());
+    // JUnit's copy of a Ginkgo timeline is cluttered with every node's entry and exit.
+    outputs.filter(|output| !output.is_empty()).min_by_key(|output| output.contains("> Enter [")).unwrap_or_default()
+}
+
+fn explained(sightings: &Sightings) -> (Failure, Symptom) {
+    let best = sightings.best();
+    let message = safe(&best.message);
+    let reading = if best.kind == Kind::Test { explain::Reading::FromStart } else { explain::Reading::FromEnd };
+    let mut symptom = best
+        .headline
+        .as_deref()
+        .map_or_else(|| Symptom::of(&message, reading), |headline| Symptom::stated(&safe(headline)));
+    if symptom.is_exit_status() && !output(sightings).is_empty() {
+        let printed = Symptom::of(&safe(output(sightings)), explain::Reading::FromEnd);
+        symptom = if sounds_bad(&printed.headline) { printed } else { symptom };
+    }
+    if symptom.headline.is_empty() {
+        symptom.headline = "The input does not say why it failed.".to_owned();
+        symptom.text.clone_from(&symptom.headline);
+    }
+    let timeline = Timeline::of(output(sightings), sightings.status == Status::Flaky);
+    let mut steps = timeline.steps();
+    steps.iter_mut().for_each(|step| step.text = safe(&step.text));
+    let stated_place = || sightings.all.iter().find_map(|finding| finding.location.clone());
+    let location = place::of(&message, symptom.place.clone()).or_else(stated_place);
+    let has_text = sightings.all.iter().filter(|finding| !finding.message.is_empty() || best.message.is_empty());
+    let occurrence = |finding: &&crate::formats::Finding| Occurrence {
+        source: safe(&finding.source),
+        line: finding.line,
+        message: if finding.message == best.message { message.clone() } else { safe(&finding.message) },
+    };
+    let name = squeeze(&safe(&best.name));
+    let suite = sightings.suite().map(safe);
+    let failure = Failure {
+        id: format!("{:012x}", (names::test_id(suite.as_deref(), &name) ^ best.kind as u64) << 16 >> 16),
+        kind: best.kind,
+        status: sightings.status,
+        runner: sightings
+            .all
+            .iter()
+            .map(|finding| finding.runner)
+            .find(|runner| *runner != Default::default())
+            .unwrap_or_default(),
+        headline: symptom.headline.clone(),
+        location: location.map(|place| Location { file: safe(&place.file), ..place }),
+        seconds: sightings.all.iter().find_map(|finding| finding.seconds),
+        output: last_lines(&safe(&last_lines(timeline.until_failure, OUTPUT_BYTES + MASKING_MARGIN)), OUTPUT_BYTES),
+        occurrences: has_text.map(occurrence).collect(),
+        name,
+        suite,
+        steps,
+        message,
+        ..Failure::default()
+    };
+    (failure, symptom)
+}
+
+fn last_lines(text: &str, bytes: usize) -> String {
+    if text.len() <= bytes {
+        return text.trim_end().to_owned();
+    }
+    let tail = &text[text.ceil_char_boundary(text.len() - bytes)..];
+    format!("[… earlier output is in the log …]\n{}", tail.split_once('\n').map_or(tail, |(_, whole)| whole).trim_end())
+}
+
+/// Adds the failure's objects and the clues in its own output, and gives the time in which it ran.
+fn trace(failure: &mut Failure, sightings: &Sightings, near: i64) -> Option<(i64, i64)> {
+    let output = output(sightings);
+    let timeline = Timeline::of(output, failure.status == Status::Flaky);
+    failure.objects = objects::named_in(&failure.message, timeline.lead);
+    failure.objects.retain(|name| safe(name) == *name);
+    let owner = sightings.all.iter().find(|finding| finding.output == output).unwrap_or(&sightings.all[0]);
+    failure.clues = dumps::unhealthy_rows(output, &safe(&owner.source), owner.line);
+    timeline.times(near)
+}

@@ -1,0 +1,5 @@
+//! The page.
+
+fn main() {
+    yew::Renderer::<prowlight::ui::app::App>::new().render();
+}

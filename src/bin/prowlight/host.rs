@@ -1,0 +1,126 @@
+//! The engine's needs, met with threads and temporary files.
+
+use futures::channel::{mpsc, oneshot};
+use futures::future::LocalBoxFuture;
+use futures::stream::LocalBoxStream;
+use futures::{SinkExt, StreamExt};
+use prowlight::scan::{Blob, Store};
+use prowlight::sources::{Host, Response};
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::time::{Duration, SystemTime};
+use std::{cell::RefCell, thread};
+use tempfile::SpooledTempFile;
+
+/// A smaller download stays in memory, and takes no file descriptor.
+const SMALL_BYTES: usize = 4 << 20;
+
+pub struct Native {
+    /// Absent when offline.
+    agent: Option<ureq::Agent>,
+}
+
+pub fn agent() -> ureq::Agent {
+    let config = ureq::Agent::config_builder()
+        .http_status_as_error(false)
+        .user_agent(concat!("prowlight/", env!("CARGO_PKG_VERSION")))
+        .timeout_connect(Some(Duration::from_secs(10)))
+        .timeout_recv_response(Some(Duration::from_secs(30)));
+    config.build().into()
+}
+
+impl Native {
+    pub fn new(offline: bool) -> Self {
+        Self { agent: (!offline).then(agent) }
+    }
+}
+
+impl Host for Native {
+    fn get<'a>(
+        &'a self,
+        url: &'a str,
+        headers: &'a [(&'static str, String)],
+    ) -> LocalBoxFuture<'a, Result<Response, String>> {
+        Box::pin(async move {
+            let agent = self.agent.as_ref().ok_or("--offline forbids the request")?;
+            let request = headers.iter().fold(agent.get(url), |request, (name, value)| request.header(*name, value));
+            let ((send_head, head), (mut send_body, body)) = (oneshot::channel(), mpsc::channel(4));
+            thread::spawn(move || {
+                let (parts, body) = match request.call() {
+                    Ok(response) => response.into_parts(),
+                    Err(error) => {
+                        return drop(send_head.send(Err(format!("the server could not be reached ({error})"))));
+                    }
+                };
+                let headers = parts
+                    .headers
+                    .iter()
+                    .filter_map(|(name, value)| Some((name.to_string(), value.to_str().ok()?.to_owned())));
+                let _ = send_head.send(Ok((parts.status.as_u16(), headers.collect())));
+                for chunk in prowlight::scan::unpack::chunks(body.into_reader(), u64::MAX) {
+                    if futures::executor::block_on(send_body.send(chunk)).is_err() {
+                        break;
+                    }
+                }
+            });
+            let (status, headers) = head.await.map_err(|error| error.to_string())??;
+            Ok(Response { status, headers, body: body.boxed_local() })
+        })
+    }
+
+    fn spool<'a>(&'a self, mut chunks: LocalBoxStream<'a, Vec<u8>>) -> LocalBoxFuture<'a, io::Result<Blob>> {
+        Box::pin(async move {
+            let mut spool = SpooledTempFile::new(SMALL_BYTES);
+            while let Some(chunk) = chunks.next().await {
+                spool.write_all(&chunk)?;
+            }
+            into_blob(spool)
+        })
+    }
+
+    fn sleep(&self, millis: u32) -> LocalBoxFuture<'_, ()> {
+        let (wake, woken) = oneshot::channel();
+        thread::spawn(move || {
+            thread::sleep(Duration::from_millis(millis.into()));
+            wake.send(())
+        });
+        Box::pin(async move { woken.await.unwrap_or_default() })
+    }
+
+    fn now(&self) -> i64 {
+        SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as i64)
+    }
+}
+
+/// For what can be read only once, such as a pipe.
+pub fn spool_reader(mut reader: impl Read) -> io::Result<Blob> {
+    let mut spool = SpooledTempFile::new(SMALL_BYTES);
+    io::copy(&mut reader, &mut spool)?;
+    into_blob(spool)
+}
+
+fn into_blob(mut spool: SpooledTempFile) -> io::Result<Blob> {
+    let size = spool.stream_position()?;
+    Ok(Blob::new(Spool(RefCell::new(spool)), size))
+}
+
+struct Spool(RefCell<SpooledTempFile>);
+
+impl Store for Spool {
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+        read_at(&mut *self.0.borrow_mut(), offset, buffer)
+    }
+}
+
+/// Opened for each read, since a folder may hold more files than a process may keep open.
+pub struct OnDisk(pub std::path::PathBuf);
+
+impl Store for OnDisk {
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+        read_at(&mut std::fs::File::open(&self.0)?, offset, buffer)
+    }
+}
+
+fn read_at(file: &mut (impl Read + Seek), offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+    file.seek(SeekFrom::Start(offset))?;
+    file.read_exact(buffer)
+}

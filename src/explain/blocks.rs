@@ -1,0 +1,142 @@
+//! Cuts a message into text, trees, diffs and stacks. What does not parse stays text.
+
+use super::{dump, gomega, stack};
+use crate::report::card::{Block, DiffLine, Node, Side};
+use crate::text::dedent;
+use similar::{ChangeTag, TextDiff};
+
+/// A shorter dump reads well as it is.
+const SHORTEST_DUMP: usize = 70;
+const MOST_ATTEMPTS: usize = 40;
+/// Diffing takes time in proportion to the square of what differs.
+const LONGEST_DIFF: usize = 16 << 10;
+
+pub fn of(message: &str) -> Vec<Block> {
+    // The card shows the place by itself.
+    let message =
+        regex!(r"(?m)^(\[FAILED\] |fail \[\S+\]: )|^(In \[[\w ()]+\] at: |::error file=|Ginkgo exit error \d).*\n?")
+            .replace_all(message, "");
+    let mut blocks = Vec::new();
+    match comparison(&message) {
+        Some((range, diff)) => {
+            stacks(&message[..range.start], &mut blocks);
+            blocks.push(Block::Diff(diff));
+            stacks(&message[range.end..], &mut blocks);
+        }
+        None => stacks(&message, &mut blocks),
+    }
+    blocks
+}
+
+pub fn conditions(blocks: &[Block]) -> Vec<String> {
+    let mut found = Vec::new();
+    for block in blocks {
+        if let Block::Tree(node) = block {
+            dump::conditions(node, &mut found);
+        }
+    }
+    found.truncate(8);
+    found
+}
+
+fn comparison(message: &str) -> Option<(std::ops::Range<usize>, Vec<DiffLine>)> {
+    let printed = regex!(
+        r"(?m)(?:^[ \t]*expected: .*\n.*\n\s*Diff:\n.*\n.*\n|\(-\w+,? \+\w+\):?\n)((?:[ \t]*[-+@ \t\u{a0}].*(?:\n|\z))+)"
+    );
+    if let Some(found) = printed.captures(message) {
+        let body = found.get(1)?.as_str();
+        let body = &body[..regex!(r"(?m)^\s*Test: ").find(body).map_or(body.len(), |end| end.start())];
+        let is_reversed = regex!(r"^\(-(got|actual)").is_match(&found[0]);
+        let line = |text: &str| {
+            let side = match (text.chars().next(), is_reversed) {
+                (Some('-'), false) | (Some('+'), true) => Side::Expected,
+                (Some('+' | '-'), _) => Side::Actual,
+                _ => Side::Both,
+            };
+            DiffLine { side, parts: vec![(text.chars().skip(1).collect(), false)] }
+        };
+        let lines = dedent(body).lines().filter(|text| !text.starts_with("@@")).map(line).collect();
+        return Some((found.get_match().start()..found.get(1)?.start() + body.len(), lines));
+    }
+    if let Some(found) = regex!(r"(?m)^[ \t]*expected: (.*)\n[ \t]*actual  : (.*)$").captures(message) {
+        return Some((found.get_match().range(), diff(&found[1], &found[2])?));
+    }
+    let assertion = gomega::assertion(message)
+        .filter(|found| matches!(found.matcher.as_str(), "to equal" | "to be equivalent to" | "to be =="))?;
+    Some((assertion.range, diff(&assertion.expected, &assertion.actual)?))
+}
+
+fn diff(expected: &str, actual: &str) -> Option<Vec<DiffLine>> {
+    if expected.len() + actual.len() > LONGEST_DIFF || expected == actual {
+        return None;
+    }
+    if expected.contains('\n') || actual.contains('\n') {
+        let (expected, actual) = (format!("{expected}\n"), format!("{actual}\n"));
+        let lines = TextDiff::from_lines(&expected, &actual);
+        let line = |change: similar::Change<&str>| DiffLine {
+            side: side(change.tag()),
+            parts: vec![(change.value().trim_end().to_owned(), false)],
+        };
+        return Some(lines.iter_all_changes().map(line).collect());
+    }
+    let words = TextDiff::from_words(expected, actual);
+    let line = |wanted: Side| {
+        let changes = words.iter_all_changes().filter(|change| [wanted, Side::Both].contains(&side(change.tag())));
+        DiffLine {
+            side: wanted,
+            parts: changes.map(|change| (change.value().to_owned(), change.tag() != ChangeTag::Equal)).collect(),
+        }
+    };
+    Some(vec![line(Side::Expected), line(Side::Actual)])
+}
+
+fn side(tag: ChangeTag) -> Side {
+    match tag {
+        ChangeTag::Equal => Side::Both,
+        ChangeTag::Delete => Side::Expected,
+        ChangeTag::Insert => Side::Actual,
+    }
+}
+
+fn stacks(text: &str, blocks: &mut Vec<Block>) {
+    let lines: Vec<&str> = text.lines().collect();
+    let (mut at, mut text_from) = (0, 0);
+    while at < lines.len() {
+        let (mut frames, mut end) = (Vec::new(), at);
+        while let Some((frame, length)) = stack::frame(&lines[end..]) {
+            frames.push(frame);
+            end += length;
+        }
+        if !frames.is_empty() {
+            trees(&lines[text_from..at].join("\n"), blocks);
+            blocks.push(Block::Stack(frames));
+            text_from = end;
+        }
+        at = end.max(at + 1);
+    }
+    trees(&lines[text_from..].join("\n"), blocks);
+}
+
+fn trees(text: &str, blocks: &mut Vec<Block>) {
+    let push_text = |text: &str, blocks: &mut Vec<Block>| {
+        blocks.extend(Some(dedent(text)).filter(|text| !text.is_empty()).map(Block::Text))
+    };
+    let start = regex!(r"(<[^<>\n]*>: )?(&?(\[\]|\*|map\[[^\]\n]*\])*[\w./]*\{|\[\s*\{)");
+    let (mut shown, mut from) = (0, 0);
+    for _ in 0..MOST_ATTEMPTS {
+        let Some(found) = start.find_at(text, from) else { break };
+        from = found.end();
+        if let Some((node, length)) =
+            dump::parse(&text[found.start()..]).filter(|(node, length)| *length >= SHORTEST_DUMP && has_fields(node))
+        {
+            push_text(&text[shown..found.start()], blocks);
+            blocks.push(Block::Tree(node));
+            (shown, from) = (found.start() + length, found.start() + length);
+        }
+    }
+    push_text(&text[shown..], blocks);
+}
+
+fn has_fields(node: &Node) -> bool {
+    node.children.iter().any(|child| !child.key.is_empty() || has_fields(child))
+}

@@ -1,0 +1,105 @@
+//! Groups failures by symptom. Each failure gives a few keys, and those that share any key are joined,
+//! so no pairs are compared and the order of the input does not matter.
+
+use super::Symptom;
+use super::words::{is_generic, words};
+use crate::report::{Failure, Group, Status, file_name};
+use crate::text::{hash, shorten, squeeze};
+use foldhash::{HashMap, HashSet};
+
+/// In a sentence this long, one differing word is a name that nothing else marked as one.
+const WORDS_TO_ALLOW_ONE_OFF: std::ops::Range<usize> = 8..40;
+
+fn keys(failure: &Failure, symptom: &Symptom) -> Vec<u64> {
+    let key = &symptom.key;
+    if symptom.is_generic {
+        let place = symptom.place.as_ref().or(failure.location.as_ref());
+        let place = place.map(|place| hash((key, file_name(&place.file), place.line)));
+        let step = failure
+            .step()
+            .map(|step| hash((key, words(step).into_iter().filter_map(|word| word.key).collect::<Vec<_>>())));
+        // With no names to ignore, one telling word is enough; and tests that were cut short were cut together.
+        let is_telling = |word: &String| !is_generic(word) && word.starts_with(char::is_alphabetic);
+        let is_same = failure.status == Status::Unfinished
+            || symptom.place.is_none() && failure.location.is_none() && key.iter().any(is_telling);
+        return place.into_iter().chain(step).chain(is_same.then(|| hash(&symptom.headline))).collect();
+    }
+    let mut keys = vec![hash(key)];
+    if WORDS_TO_ALLOW_ONE_OFF.contains(&key.len()) {
+        let hashes: Vec<u64> = key.iter().enumerate().map(hash).collect();
+        let all = hashes.iter().fold(0, |all, word| all ^ word);
+        // A status or exit code is never the word that may differ.
+        let may_differ = key.iter().zip(&hashes).filter(|(word, _)| !word.starts_with(|c: char| c.is_ascii_digit()));
+        keys.extend(may_differ.map(|(_, word)| all ^ word));
+    }
+    keys
+}
+
+/// Sets each failure's group, and returns the groups: those that fail the run first, then the largest.
+pub fn assign(failures: &mut [Failure], symptoms: &[Symptom]) -> Vec<Group> {
+    let mut leaders: Vec<usize> = (0..failures.len()).collect();
+    let mut owners: HashMap<u64, usize> = HashMap::default();
+    for (at, (failure, symptom)) in failures.iter().zip(symptoms).enumerate() {
+        for key in keys(failure, symptom) {
+            let other = *owners.entry(key).or_insert(at);
+            let (a, b) = (leader(&mut leaders, at), leader(&mut leaders, other));
+            leaders[a.max(b)] = a.min(b);
+        }
+    }
+    let mut members: HashMap<usize, Vec<usize>> = HashMap::default();
+    (0..failures.len()).for_each(|at| members.entry(leader(&mut leaders, at)).or_default().push(at));
+    let mut groups: Vec<_> = members.into_values().map(|members| (describe(&members, symptoms), members)).collect();
+    groups.sort_by_cached_key(|(group, members)| {
+        let gravity = members.iter().map(|&at| (failures[at].status == Status::Flaky, failures[at].kind)).min();
+        let first = members.iter().map(|&at| &failures[at].id).min().cloned();
+        (gravity, std::cmp::Reverse(group.count), group.symptom.clone(), first)
+    });
+    for (index, (_, members)) in groups.iter().enumerate() {
+        members.iter().for_each(|&at| failures[at].group = index);
+    }
+    groups.into_iter().map(|(group, _)| group).collect()
+}
+
+fn leader(leaders: &mut [usize], mut at: usize) -> usize {
+    while leaders[at] != at {
+        leaders[at] = leaders[leaders[at]];
+        at = leaders[at];
+    }
+    at
+}
+
+/// The words that all members share, with `…` for the rest.
+fn describe(members: &[usize], symptoms: &[Symptom]) -> Group {
+    let headlines: HashSet<&str> = members.iter().map(|&at| symptoms[at].headline.as_str()).collect();
+    let mut texts: Vec<&str> = members.iter().map(|&at| symptoms[at].text.as_str()).collect();
+    if headlines.len() == 1 {
+        texts = headlines.into_iter().collect();
+    }
+    texts.sort_unstable();
+    texts.dedup();
+    let mut uses: HashMap<&str, usize> = HashMap::default();
+    for text in &texts {
+        text.split(' ').collect::<HashSet<_>>().into_iter().for_each(|word| *uses.entry(word).or_default() += 1);
+    }
+    let is_shared = |word: &str| uses[word] == texts.len();
+    let mut title: Vec<&str> = texts[0].split(' ').map(|word| if is_shared(word) { word } else { "…" }).collect();
+    title.dedup_by(|a, b| *a == "…" && *b == "…");
+    let mut varies: Vec<String> = Vec::new();
+    for text in &texts {
+        let all: Vec<&str> = text.split(' ').collect();
+        let runs = all.split(|word| is_shared(word)).filter(|run| !run.is_empty());
+        let own = shorten(&runs.map(|run| run.join(" ")).collect::<Vec<_>>().join(" … "), 70);
+        if !own.is_empty() && !varies.contains(&own) {
+            varies.push(own);
+        }
+        if varies.len() == 6 {
+            break;
+        }
+    }
+    Group {
+        symptom: shorten(&squeeze(title.join(" ").trim_matches('…')), 260),
+        count: members.len(),
+        varies,
+        issues: Vec::new(),
+    }
+}

@@ -1,0 +1,134 @@
+//! The steps of ci-operator and kubetest, on the console and in JUnit.
+//!
+//! ```text
+//! INFO[2024-02-14T21:02:51Z] Logs for container test in pod e2e-aws-install:
+//! ...the step's output...
+//! INFO[2024-02-14T21:02:51Z] Step e2e-aws-install failed after 20m57s.
+//! ERRO[2024-02-14T21:13:23Z] Some steps failed:
+//!   * could not run steps: step e2e-aws failed: ...
+//! ```
+
+use super::{Finding, Findings, Format, Line, Role};
+use crate::report::Kind;
+use crate::scan::Excerpt;
+use crate::text::{dedent, go_seconds, lossy};
+
+/// A step's error is at the end of its output.
+const STEP_LINES: usize = 200;
+
+#[derive(Default)]
+pub struct CiOperator {
+    /// The pod or build whose output is being printed, and where that began.
+    printing: Option<(String, u64, Kind)>,
+    /// The latest output, under its pod's name.
+    printed: Vec<(String, String)>,
+    errors: Option<(u32, Excerpt)>,
+}
+
+impl Format for CiOperator {
+    #[inline]
+    fn line(&mut self, line: &Line, found: &mut Findings) {
+        if let [b'I' | b'E' | b'W', _, _, _, b'[', b'2', ..] = line.text {
+            self.entry(line, found);
+        } else if let Some((_, errors)) = &mut self.errors {
+            errors.push_line(line.text);
+        }
+    }
+
+    fn finish(&mut self, end: &Line, found: &mut Findings) {
+        self.end_printing(end, found);
+        let Some((line, errors)) = self.errors.take() else { return };
+        let message = dedent(&errors.into_text());
+        let headline = message.lines().next().map(|first| first.trim_start_matches("* ").to_owned());
+        let name = "ci-operator".to_owned();
+        found.add(Finding {
+            kind: Kind::Step,
+            role: Role::Summary,
+            name,
+            message,
+            headline,
+            line,
+            ..Finding::default()
+        });
+    }
+}
+
+impl CiOperator {
+    fn entry(&mut self, line: &Line, found: &mut Findings) {
+        let text = lossy(line.text);
+        let Some(entry) = regex!(r"^(?:INFO|ERRO|WARN)\[[\dT:-]+Z\] ?(.*)").captures(&text) else { return };
+        let entry = entry.get(1).map_or("", |entry| entry.as_str());
+        let is_own = regex!(r"^(Step |Running |Logs for container |Build |Some steps|Ran for |Reporting job state)")
+            .is_match(entry);
+        if !is_own {
+            return;
+        }
+        self.finish(line, found);
+        let from = line.before.position();
+        if let Some(pod) = regex!(r"^Logs for container \S+ in pod (\S+):").captures(entry) {
+            self.printing = Some((pod[1].to_owned(), from, Kind::Step));
+        } else if let Some(build) = regex!(r"^Build (\S+) failed, printing logs:").captures(entry) {
+            self.printing = Some((build[1].to_owned(), from, Kind::Build));
+        } else if let Some(step) = regex!(r"^Step (\S+) failed after (\S+)\.").captures(entry) {
+            let printed = self.printed.extract_if(.., |(pod, _)| *pod == step[1]).map(|(_, text)| text);
+            let message = printed.collect::<Vec<_>>().join("\n");
+            found.add(Finding {
+                kind: Kind::Step,
+                role: if quotes_failed_tests(&message) { Role::RunsTests } else { Role::Own },
+                name: step[1].to_owned(),
+                seconds: go_seconds(&step[2]),
+                message,
+                line: line.number,
+                ..Finding::default()
+            });
+        } else if entry.starts_with("Some steps failed:") {
+            self.errors = Some((line.number, Excerpt::new(crate::limits::MESSAGE_BYTES)));
+        } else if entry.starts_with("Reporting job state 'succeeded'") {
+            found.passed_at = Some(line.number);
+        }
+    }
+
+    fn end_printing(&mut self, end: &Line, found: &mut Findings) {
+        let Some((name, from, kind)) = self.printing.take() else { return };
+        let printed = end.before.since(from);
+        let lines: Vec<&str> = printed.lines().skip(1).collect();
+        let message = dedent(&lines[lines.len().saturating_sub(STEP_LINES)..].join("\n"));
+        if kind == Kind::Build {
+            // ci-operator retries builds, so this one may yet succeed.
+            found.add(Finding { kind, role: Role::Suspect, name, message, line: end.number, ..Finding::default() });
+        } else {
+            self.printed.drain(..self.printed.len().saturating_sub(16));
+            self.printed.push((name, message));
+        }
+    }
+}
+
+fn quotes_failed_tests(message: &str) -> bool {
+    regex!(concat!(
+        r"(?m)^\s*(Summarizing \d+ Failure|FAIL! -|--- FAIL: |=== FAIL: |FAIL\t|Failing tests:|Blocking test failures:|",
+        r"Test Suite Failed|error: \d+ (\w+ )?fail|Suite run returned error)"
+    ))
+    .is_match(message)
+}
+
+/// Turns a JUnit case into a step if a harness wrote it. `container` is its test suite's name.
+pub fn recognise_step(finding: &mut Finding, container: &str) {
+    let is_kubetest = matches!(finding.suite.as_deref(), Some("e2e.go" | "kubetest" | "kubetest2"));
+    let is_operator =
+        matches!(container, "step graph" | "operator") || finding.name.starts_with("Run multi-stage test ");
+    if !is_kubetest && !is_operator {
+        return;
+    }
+    finding.kind = Kind::Step;
+    finding.alias = regex!(r"(\S+) container \S+$").captures(&finding.name).map(|pod| pod[1].to_owned());
+    let runs_tests =
+        is_kubetest && regex!(r"^(\w+ )?Tests?$|(?i:ginkgo)|^SkewTest$|^UpgradeTest$").is_match(&finding.name);
+    finding.role =
+        if finding.name == "Overall" || finding.name.starts_with("Run multi-stage test ") && finding.alias.is_none() {
+            Role::Summary
+        } else if runs_tests || quotes_failed_tests(&finding.message) {
+            Role::RunsTests
+        } else {
+            Role::Own
+        };
+}

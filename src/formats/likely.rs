@@ -1,0 +1,156 @@
+//! The likeliest lines of a run that failed with no failed test, and the signs that it did fail.
+//!
+//! ```text
+//! pkg/a.go:17:28: undefined: config.Manager        a compiler or linter
+//! ERROR: /src/BUILD:3:1: no such package           a tool
+//! ./test.sh: line 9: kind: command not found       the shell
+//! make: *** [Makefile:50: test] Error 1            only says that something failed
+//! ```
+
+use super::{Finding, Findings, Format, Line};
+use crate::report::Kind;
+use crate::text::{dedent, lossy, shorten};
+use std::collections::VecDeque;
+
+const KEPT_CANDIDATES: usize = 400;
+/// An error this far above the line that closes the run can still be its cause.
+const REACH_LINES: u32 = 300;
+const SHOWN_LINES: usize = 40;
+
+#[derive(Clone, Copy, PartialEq, PartialOrd, Eq, Ord)]
+enum Weight {
+    /// Says that the run failed, but not why.
+    Closing,
+    Error,
+    Crash,
+    Diagnostic,
+}
+
+#[derive(Default)]
+pub struct Likely {
+    pub pattern: Option<regex::bytes::Regex>,
+    candidates: VecDeque<(u32, Weight, Vec<u8>)>,
+    /// The latest line that shows failure, and the output before it if that was a closing line.
+    failed: Option<(u32, String)>,
+    /// GitHub Actions goes on to other jobs and to clean-up after an error.
+    is_final: bool,
+    last_text: u32,
+}
+
+impl Format for Likely {
+    #[inline]
+    fn line(&mut self, line: &Line, found: &mut Findings) {
+        let Some(first) = line.text.first() else { return };
+        self.last_text = line.number;
+        if self.pattern.as_ref().is_some_and(|pattern| pattern.is_match(line.text)) {
+            self.keep(line, Weight::Diagnostic, false);
+        } else if !matches!(first, b' ' | b'\t') && may_matter(line.text) {
+            self.read(line, found);
+        }
+    }
+
+    fn finish(&mut self, end: &Line, found: &mut Findings) {
+        // A script that stops at an error prints nothing after it.
+        let last = self.candidates.back().map(|(line, ..)| *line).filter(|line| line + 2 >= self.last_text);
+        let (failed_at, output) = self.failed.take().unzip();
+        found.failed_at = found.failed_at.max(failed_at).max(last).max(self.is_final.then_some(u32::MAX));
+        let anchor = failed_at.unwrap_or(end.number);
+        let start = anchor.saturating_sub(REACH_LINES).max(found.passed_at.filter(|line| *line < anchor).unwrap_or(0));
+        let near: Vec<_> =
+            self.candidates.iter().filter(|(line, ..)| (start..anchor.saturating_add(20)).contains(line)).collect();
+        // Compilers print the cause first; in a script, earlier errors were survived.
+        let weight = near.iter().map(|(_, weight, _)| *weight).max();
+        let mut heaviest = near.iter().filter(|(_, other, _)| Some(*other) == weight);
+        let best = if weight == Some(Weight::Error) { heaviest.next_back() } else { heaviest.next() };
+        let output =
+            dedent(&output.filter(|text| !text.is_empty()).unwrap_or_else(|| end.before.last_lines(SHOWN_LINES)));
+        let shown = near.iter().filter(|(line, ..)| best.is_some_and(|best| line + 20 >= best.0)).take(SHOWN_LINES);
+        let message = shown.map(|(.., text)| lossy(text)).collect::<Vec<_>>().join("\n");
+        let is_build = weight == Some(Weight::Diagnostic) && self.pattern.is_none();
+        found.fallback = (!output.is_empty()).then(|| Finding {
+            kind: if is_build { Kind::Build } else { Kind::Log },
+            name: if is_build { "Compiler or linter errors" } else { "The run failed outside any test" }.to_owned(),
+            headline: best.filter(|_| weight > Some(Weight::Closing)).map(|(.., text)| shorten(&lossy(text), 300)),
+            message: if weight > Some(Weight::Closing) { message } else { output.clone() },
+            output: if weight > Some(Weight::Closing) { output } else { String::new() },
+            line: best.map_or(self.last_text, |(line, ..)| *line),
+            ..Finding::default()
+        });
+    }
+}
+
+/// A cheap first look, which most lines fail.
+#[inline]
+fn may_matter(text: &[u8]) -> bool {
+    match text {
+        [b'F', b'0' | b'1', ..] => true,
+        [b'I' | b'W' | b'E', b'0' | b'1', ..] | [b'=' | b'-' | b'[' | b'"', ..] | [b'S', b'T', b'E', b'P', ..] => false,
+        [_, _, _, b' ', b' ' | b'0'..=b'3', ..] => false,
+        [b'{', ..] => text.starts_with(br#"{"component":"entrypoint""#),
+        [b'2', _, _, _, b'/', _, _, b'/', rest @ ..] => {
+            rest.get(12..).is_some_and(|rest| rest.starts_with(b"main.go:"))
+        }
+        [b'#' | b'!' | b'+' | b'*', ..] => true,
+        _ => {
+            let word = &text[..memchr::memchr(b' ', text).unwrap_or(text.len())];
+            word.ends_with(b":")
+                || matches!(
+                    word,
+                    b"exit" | b"ERROR" | b"Error" | b"error" | b"FATAL" | b"npm" | b"Build" | b"FAILED" | b"BUILD"
+                )
+                || matches!(word, b"level=error" | b"level=fatal" | b"Traceback")
+        }
+    }
+}
+
+impl Likely {
+    fn read(&mut self, line: &Line, found: &mut Findings) {
+        let text = String::from_utf8_lossy(&line.text[..line.text.len().min(2000)]);
+        let annotated = text.strip_prefix("##[error]");
+        self.is_final |= annotated.is_some();
+        let text = annotated.unwrap_or(&text);
+        let passes = regex!(r"^(\+ EXIT_VALUE=0$|Finished: SUCCESS|INFO: Build completed successfully|BUILD SUCCESS)");
+        let closes = regex!(concat!(
+            r"^(g?make(\[\d+\])?: \*\*\* .*[^)]$|exit status [1-9]\d*$|\+ EXIT_VALUE=[1-9]|Finished: (FAILURE|ABORTED)|",
+            r"Process completed with exit code|ERROR: (Build did NOT|Build failed|Couldn't start|script returned|Job failed)|",
+            r"Build step .* marked build as failure|BUILD FAIL|FAILED: Build did NOT|error: failed to execute wrapped|",
+            r#"\{"component":"entrypoint".*"Error executing test process"|!!! (Error in|\[[\d :]+\] +(Call tree|\d+: )))"#
+        ));
+        let diagnoses = regex!(r"^\S+\.[a-zA-Z]+(:\d+:\d+|:\d+: (fatal )?error|\(\d+,\d+\)): |^error\[E\d+\]: ");
+        let crashes = regex!(
+            r"^(panic: |fatal error: |F\d{4,6} \d\d:|\*\*\* Test killed|\S+ \S+ main\.go:\d+: Something went wrong)"
+        );
+        let errs = regex!(concat!(
+            r"^((?i-u:error|fatal)\b|level=(error|fatal)|E: |npm (ERR!|error)|!!! |FAILED\b|[\w.]*(Error|Exception): |",
+            r"\S+: (line \d+: |(?i-u:error|fatal)\b|.*(command not found|No such file or directory|Permission denied)$))"
+        ));
+        if passes.is_match(text) {
+            found.passed_at = Some(line.number);
+        } else if closes.is_match(text) {
+            self.keep(line, Weight::Closing, true);
+        } else if diagnoses.is_match(text) && !regex!(r"(?i-u): (warning|note|info)\b").is_match(text) {
+            self.keep(line, Weight::Diagnostic, true);
+        } else if crashes.is_match(text) {
+            self.keep(line, Weight::Crash, true);
+        } else if annotated.is_some() || errs.is_match(text) {
+            self.keep(line, Weight::Error, annotated.is_some());
+        }
+    }
+
+    fn keep(&mut self, line: &Line, weight: Weight, shows_failure: bool) {
+        if self.candidates.len() == KEPT_CANDIDATES {
+            self.candidates.pop_front();
+        }
+        let text = line.text.strip_prefix(b"##[error]").unwrap_or(line.text);
+        self.candidates.push_back((line.number, weight, text[..text.len().min(2000)].to_vec()));
+        // A failure is often passed up through several closing lines, with clean-up between.
+        let repeats = weight == Weight::Closing && self.failed.as_ref().is_some_and(|(at, _)| at + 10 > line.number);
+        if shows_failure && !(repeats && self.failed.as_ref().is_some_and(|(_, output)| !output.is_empty())) {
+            let output = match weight {
+                Weight::Closing | Weight::Error => line.before.last_lines(SHOWN_LINES) + &lossy(text),
+                _ => String::new(),
+            };
+            self.failed = Some((line.number, output));
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! Runs the lines of a console log through every format.
+
+use super::json_lines::{self, Event, GoEvent, Pretty};
+use super::{Findings, Format, Formats, Line, nesting};
+use crate::limits::LINE_BYTES;
+use crate::scan::prefix::Prefixes;
+use crate::scan::{Recent, colour, lines_of};
+use std::collections::BTreeMap;
+
+/// Packages of `go test -json` that may be open at once. More share the parsers of the plain text.
+const OPEN_PACKAGES: usize = 256;
+
+#[derive(Default)]
+pub struct LogParser {
+    number: u32,
+    prefixes: Prefixes,
+    pretty: Pretty,
+    scratch: Vec<u8>,
+    /// The start of a line that a container runtime split.
+    split_line: Vec<u8>,
+    plain: Stream,
+    /// `go test -json` interleaves packages, so each has its own parsers.
+    packages: BTreeMap<String, Stream>,
+    closed: Findings,
+}
+
+impl LogParser {
+    /// `error_pattern` is the site's own, for lines to show when no test failed.
+    pub fn new(error_pattern: Option<regex::bytes::Regex>) -> Self {
+        let mut parser = Self::default();
+        parser.plain.formats.likely.pattern = error_pattern;
+        parser
+    }
+
+    /// Takes whole lines, and says how many there were.
+    pub fn block(&mut self, block: &[u8]) -> u32 {
+        let first = self.number;
+        let mut scratch = std::mem::take(&mut self.scratch);
+        let has_controls = memchr::memchr2(0x1b, b'\r', block).is_some();
+        let block = if has_controls { colour::strip(block, &mut scratch) } else { block };
+        let has_returns = has_controls && memchr::memchr(b'\r', block).is_some();
+        for line in lines_of(block) {
+            self.number = self.number.saturating_add(1);
+            let line = if has_returns { line.strip_suffix(b"\r").unwrap_or(line) } else { line };
+            let stripped = self.prefixes.strip(line);
+            let text = if has_returns { colour::last_written(stripped.text) } else { stripped.text };
+            if stripped.continues || !self.split_line.is_empty() {
+                self.rejoin(text, stripped.continues);
+            } else {
+                self.line(text);
+            }
+        }
+        self.scratch = scratch;
+        self.number - first
+    }
+
+    #[cold]
+    fn rejoin(&mut self, text: &[u8], continues: bool) {
+        self.split_line.extend_from_slice(text);
+        if !continues || self.split_line.len() > LINE_BYTES {
+            let whole = std::mem::take(&mut self.split_line);
+            self.line(&whole);
+        }
+    }
+
+    #[inline]
+    fn line(&mut self, text: &[u8]) {
+        let text = text.trim_ascii_end();
+        if (text.last() == Some(&b'}') || self.pretty.wants(text)) && self.json(text) {
+            return;
+        }
+        self.plain.line(self.number, text);
+    }
+
+    /// Whether the line was a wrapper around other text.
+    fn json(&mut self, text: &[u8]) -> bool {
+        let gathered = self.pretty.push(text);
+        match json_lines::parse(gathered.as_deref().unwrap_or(text)) {
+            Some(Event::Text(text)) => self.plain.text(self.number, &text),
+            Some(Event::Go(event)) => self.go_event(&event),
+            None => return self.pretty.holds_event(),
+        }
+        true
+    }
+
+    fn go_event(&mut self, event: &GoEvent) {
+        if event.action.starts_with("build-") {
+            return self.plain.text(self.number, &event.output);
+        }
+        if !self.packages.contains_key(&*event.package) && self.packages.len() < OPEN_PACKAGES {
+            self.packages.insert(event.package.to_string(), Stream::default());
+        }
+        let stream = self.packages.get_mut(&*event.package).unwrap_or(&mut self.plain);
+        stream.formats.go_test.event(event, &Line::empty(self.number, &stream.recent), &mut stream.found);
+        stream.text(self.number, &event.output);
+        if event.ends_package()
+            && let Some(stream) = self.packages.remove(&*event.package)
+        {
+            self.closed.absorb(stream.finish(self.number));
+        }
+    }
+
+    pub fn finish(mut self, source: &str) -> Findings {
+        if !self.split_line.is_empty() {
+            self.rejoin(b"", false);
+        }
+        let mut found = self.plain.finish(self.number);
+        found.absorb(self.closed);
+        self.packages.into_values().for_each(|stream| found.absorb(stream.finish(self.number)));
+        found.failures.sort_by_key(|finding| finding.line);
+        super::mentions::attach(&mut found);
+        found.close(source)
+    }
+}
+
+/// The output of one process.
+#[derive(Default)]
+struct Stream {
+    formats: Formats,
+    recent: Recent,
+    found: Findings,
+    /// Wrapped text whose newline is in a later event.
+    unfinished: Vec<u8>,
+}
+
+impl Stream {
+    #[inline]
+    fn line(&mut self, number: u32, text: &[u8]) {
+        let trimmed = text.trim_ascii_start();
+        if colour::has_bare_codes(trimmed) {
+            return self.bare_line(number, text);
+        }
+        self.clean_line(number, text, trimmed);
+    }
+
+    #[cold]
+    fn bare_line(&mut self, number: u32, text: &[u8]) {
+        let clean = colour::strip_bare(text);
+        self.clean_line(number, clean.trim_ascii_end(), clean.trim_ascii());
+    }
+
+    fn clean_line(&mut self, number: u32, text: &[u8], trimmed: &[u8]) {
+        let line = Line { number, text, trimmed, indent: text.len() - trimmed.len(), before: &self.recent };
+        self.formats.line(&line, &mut self.found);
+        self.recent.push_line(text);
+    }
+
+    fn text(&mut self, number: u32, text: &str) {
+        self.unfinished.extend_from_slice(text.as_bytes());
+        if !text.ends_with('\n') && self.unfinished.len() < LINE_BYTES {
+            return;
+        }
+        let mut whole = std::mem::take(&mut self.unfinished);
+        whole.pop_if(|last| *last == b'\n');
+        whole.push(b'\n');
+        for line in lines_of(colour::strip(&whole, &mut Vec::new())) {
+            self.line(number, colour::last_written(line).trim_ascii_end());
+        }
+        whole.clear();
+        self.unfinished = whole;
+    }
+
+    fn finish(mut self, number: u32) -> Findings {
+        if !self.unfinished.is_empty() {
+            self.text(number, "\n");
+        }
+        self.formats.finish(&Line::empty(number, &self.recent), &mut self.found);
+        nesting::resolve(&mut self.found);
+        self.found
+    }
+}
+
+impl<'a> Line<'a> {
+    fn empty(number: u32, before: &'a Recent) -> Self {
+        Self { number, text: b"", trimmed: b"", indent: 0, before }
+    }
+}

@@ -1,0 +1,70 @@
+//! One file for each format: lines or XML events in, findings out. `reconcile` makes one list of them.
+
+pub mod changes;
+mod ci_operator;
+mod finding;
+mod ginkgo;
+mod go_build;
+mod go_test;
+mod json_lines;
+pub mod junit;
+mod likely;
+mod log;
+mod mentions;
+pub mod names;
+mod nesting;
+mod openshift;
+pub mod prow_json;
+mod prow_log;
+pub mod reconcile;
+mod robot;
+
+pub use finding::{Finding, Findings, Mention, Role};
+pub use log::LogParser;
+
+use crate::scan::Recent;
+
+/// A line without colour codes or a runner's prefix.
+pub struct Line<'a> {
+    pub number: u32,
+    pub text: &'a [u8],
+    /// The text without white space at either end.
+    pub trimmed: &'a [u8],
+    pub indent: usize,
+    /// The lines before this one.
+    pub before: &'a Recent,
+}
+
+/// A parser of console text. It sees every line, so it decides from the first bytes whether one matters.
+trait Format: Default {
+    fn line(&mut self, line: &Line, found: &mut Findings);
+
+    /// `end` is an empty line after the last one.
+    fn finish(&mut self, _end: &Line, _found: &mut Findings) {}
+}
+
+/// Fields rather than trait objects, so that each format's first test is inlined into the line loop.
+macro_rules! register {
+    ($($field:ident: $format:ty,)*) => {
+        #[derive(Default)]
+        struct Formats { $($field: $format,)* }
+
+        impl Format for Formats {
+            #[inline]
+            fn line(&mut self, line: &Line, found: &mut Findings) { $(self.$field.line(line, found);)* }
+            fn finish(&mut self, end: &Line, found: &mut Findings) { $(self.$field.finish(end, found);)* }
+        }
+    };
+}
+
+register! {
+    ginkgo: ginkgo::Ginkgo,
+    go_test: go_test::GoTest,
+    go_build: go_build::GoBuild,
+    openshift: openshift::OpenShift,
+    robot: robot::Robot,
+    ci_operator: ci_operator::CiOperator,
+    prow: prow_log::ProwLog,
+    mentions: mentions::Mentions,
+    likely: likely::Likely,
+}

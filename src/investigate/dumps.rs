@@ -1,0 +1,47 @@
+//! Unhealthy rows in the tables that Kubernetes' e2e framework prints after a failure.
+//!
+//! ```text
+//! INFO: restricted-pod          Pending  [{PodScheduled False 0001-01-01 ... Unschedulable }]
+//! INFO: At 2024-05-17 20:08:13 +0000 UTC - event for web-1: {kubelet node} Failed: ErrImagePull
+//! ```
+
+use super::clues;
+use crate::explain::words::shape;
+use crate::report::Clue;
+use crate::text::squeeze;
+
+/// The clues stand at `line` until their own lines have been looked up.
+pub fn unhealthy_rows(output: &str, source: &str, line: u32) -> Vec<Clue> {
+    let mut found: Vec<(u64, Clue)> = Vec::new();
+    for row in output.lines().filter(|row| row.contains(" [{") || row.contains("event for ") || row.ends_with(" []")) {
+        let Some(gist) = pod(row).or_else(|| event(row)) else { continue };
+        let key = shape(gist.as_bytes());
+        match found.iter_mut().find(|(other, _)| *other == key) {
+            Some((_, clue)) => clue.count += 1,
+            None => found.push((
+                key,
+                Clue { gist: crate::explain::secrets::mask(&gist), ..clues::new(source, line, row.trim(), 1) },
+            )),
+        }
+        if found.len() == clues::MOST_CLUES {
+            break;
+        }
+    }
+    found.into_iter().map(|(_, clue)| clue).collect()
+}
+
+fn pod(row: &str) -> Option<String> {
+    let parts =
+        regex!(r"(?:INFO:|\]) +([a-z0-9][\w.-]*) +(?:\S+ +)?(Pending|Running|Failed|Unknown) +(?:\d+s +)?(\[.*)")
+            .captures(row)?;
+    let unmet = regex!(r"\{(\w+) False (?:\S+ \S+ [+-]\d{4} \S+ ){2}([^}]*)\}").captures(&parts[3]);
+    let why = unmet.map(|condition| format!(", {}=False {}", &condition[1], &condition[2]));
+    let why = why.or((&parts[2] != "Running").then(String::new)).filter(|why| !why.contains("PodCompleted"))?;
+    Some(squeeze(&format!("pod {} is {}{why}", &parts[1], &parts[2])))
+}
+
+fn event(row: &str) -> Option<String> {
+    let parts = regex!(r"event for (\S+): \{[^}]*\} (\w+): (.*)").captures(row)?;
+    let is_bad = regex!("Fail|BackOff|Unhealthy|Evict|Err|OOM|OutOf|NotReady|Preempt").is_match(&parts[2]);
+    is_bad.then(|| crate::text::shorten(&format!("{}: {}: {}", &parts[1], &parts[2], &parts[3]), 400))
+}

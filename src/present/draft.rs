@@ -1,0 +1,75 @@
+//! GitHub's new-issue form, filled in.
+
+use super::{links, markdown};
+use crate::report::card::Draft;
+use crate::report::{Failure, Report, Verdict};
+use crate::sources::Site;
+use crate::text::{cut_middle, encode, shorten};
+
+/// GitHub refuses about 8,000 bytes, and signing in wraps the URL in another.
+const URL_BYTES: usize = 6000;
+
+/// `None` while the repository is unknown.
+pub fn of(failure: &Failure, report: &Report, site: &Site) -> Option<Draft> {
+    let repo = report.repo.clone()?;
+    let draft = |room: usize| {
+        let fields = fields(failure, report, site, room);
+        let query: Vec<String> = fields.iter().map(|(id, _, text)| format!("{id}={}", encode(text))).collect();
+        Draft {
+            url: format!("https://github.com/{repo}/issues/new?{}", query.join("&")),
+            fields: fields.into_iter().map(|(_, label, text)| (label.to_owned(), text)).collect(),
+            shortened: room < failure.message.len(),
+            repo: repo.clone(),
+            markdown: markdown::failure(failure, report, site),
+        }
+    };
+    let rooms = std::iter::successors(Some(URL_BYTES), |room| Some(room * 3 / 4).filter(|room| *room > 20));
+    rooms.map(draft).find(|draft| draft.url.len() <= URL_BYTES)
+}
+
+/// Each field's id, label and text. No text from the log is longer than `room`.
+fn fields(failure: &Failure, report: &Report, site: &Site, room: usize) -> Vec<(&'static str, &'static str, String)> {
+    let is_steady = failure
+        .history
+        .as_ref()
+        .is_some_and(|history| matches!(history.verdict, Verdict::Regressed | Verdict::AlwaysFailing));
+    let (prefix, template) =
+        if is_steady { ("[Failing Test]", "failing-test.yaml") } else { ("[Flaking Test]", "flaking-test.yaml") };
+    // A title has no code spans, so a joiner keeps `@name` from mentioning anyone.
+    let title = format!("{prefix} {}", shorten(&failure.name, room.min(200)).replace('@', "@\u{2060}"));
+    let test = markdown::code(&shorten(&failure.name, room));
+    let reason = markdown::fenced(&cut_middle(failure.message.clone(), room));
+    let job = markdown::build_line(report).filter(|line| line.len() <= room.max(400)).unwrap_or_default();
+    let mut length = 0;
+    let mut facts = markdown::facts(failure, report, site);
+    facts.retain(|fact| {
+        length += fact.len();
+        length <= room
+    });
+    let started = report.build.as_ref().and_then(|build| build.started.as_deref());
+    let since = markdown::history_line(failure).or(started.map(|time| format!("Seen at {time}"))).unwrap_or_default();
+
+    let mut fields = vec![("title", "Title", title)];
+    if report.repo.as_ref().and_then(|repo| site.repos.get(repo)).is_some_and(|repo| repo.kubernetes_forms) {
+        let sig = regex!(r"\[sig-([a-z-]+)\]").captures(&failure.name).map(|sig| format!("/sig {}", &sig[1]));
+        // The form adds its own label; `labels=` would need a permission that most people lack.
+        fields.extend([
+            ("template", "Form", template.to_owned()),
+            ("jobs", "Jobs", job),
+            ("tests", "Tests", test),
+            ("since", "Since", since),
+            (
+                "testgrid",
+                "TestGrid link",
+                links::testgrid(failure, report).filter(|url| url.len() <= room).unwrap_or_default(),
+            ),
+            ("reason", "Reason for failure", reason),
+            ("additional", "Anything else", facts.join("\n")),
+            ("sigs", "Relevant SIGs", sig.unwrap_or_default()),
+        ]);
+    } else {
+        fields.push(("body", "Body", [test, job, reason, facts.join("\n")].join("\n\n").replace("\n\n\n\n", "\n\n")));
+    }
+    fields.retain(|(.., text)| !text.is_empty());
+    fields
+}

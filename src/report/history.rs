@@ -1,0 +1,115 @@
+//! How a test fared in other builds.
+
+use super::{Change, Link, Outcome, counted};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    pub id: String,
+    pub job: String,
+    /// A `gs://` address, which Prowlight opens.
+    pub url: Option<String>,
+    pub result: Outcome,
+    pub started: Option<String>,
+    pub commit: Option<String>,
+    pub pull: Option<u64>,
+    pub failures: usize,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct History {
+    pub verdict: Verdict,
+    pub last_passed: Option<String>,
+    pub first_failed: Option<String>,
+    /// One for each of the report's runs.
+    pub marks: Vec<Mark>,
+    /// The commits between the last green and the first red build.
+    pub range: Option<Link>,
+    /// The changes in that range, once asked.
+    pub changes: Option<Vec<Change>>,
+    /// Other pull requests on which the test failed.
+    pub other_pulls: Option<Vec<u64>>,
+}
+
+impl History {
+    /// The counts behind the verdict.
+    pub fn summary(&self) -> String {
+        let count = |wanted: &[Mark]| self.marks.iter().filter(|mark| wanted.contains(mark)).count();
+        let failed = count(&[Mark::Failed, Mark::Flaked]);
+        let ran = failed + count(&[Mark::Passed]);
+        let mut summary = match ran {
+            0 => "no earlier build ran it".to_owned(),
+            _ => format!("failed in {failed} of {}", counted(ran, "earlier build")),
+        };
+        if ran < self.marks.len() {
+            summary += &format!("; {} more not counted", self.marks.len() - ran);
+        }
+        match self.other_pulls.as_deref() {
+            Some([]) => summary += "; it failed on no other pull request",
+            Some(pulls) => summary += &format!("; it also fails on {}", counted(pulls.len(), "other pull request")),
+            None => {}
+        }
+        summary
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    Regressed,
+    Flaky,
+    New,
+    AlwaysFailing,
+    #[default]
+    Unknown,
+}
+
+impl Verdict {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Regressed => "regressed",
+            Self::Flaky => "flaky",
+            Self::New => "new",
+            Self::AlwaysFailing => "always failing",
+            Self::Unknown => "unknown",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Mark {
+    Passed,
+    Failed,
+    /// Failed, then passed on a retry.
+    Flaked,
+    /// Fell with many others to an unrelated symptom.
+    Outage,
+    NotRun,
+}
+
+impl Mark {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Passed => "passed",
+            Self::Failed => "failed",
+            Self::Flaked => "flaked",
+            Self::Outage => "outage",
+            Self::NotRun => "not run",
+        }
+    }
+}
+
+/// The tests of a job that most recently failed with one symptom, against the report's runs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GridGroup {
+    pub symptom: String,
+    pub tests: Vec<GridRow>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GridRow {
+    pub id: String,
+    pub name: String,
+    pub marks: Vec<Mark>,
+}

@@ -1,0 +1,125 @@
+//! Terminal escape codes. They are found with `memchr` rather than a byte-by-byte state machine,
+//! because every byte of a gigabyte log passes through here.
+
+use memchr::{memchr, memchr_iter};
+
+const ESCAPE: u8 = 0x1b;
+
+/// Splits off the text before the first escape code, and that code: `(text, code, rest)`.
+#[inline]
+pub fn next_code(bytes: &[u8]) -> (&[u8], &[u8], &[u8]) {
+    let (text, rest) = bytes.split_at(memchr(ESCAPE, bytes).unwrap_or(bytes.len()));
+    let (code, rest) = rest.split_at(code_length(rest));
+    (text, code, rest)
+}
+
+/// No code reaches past the end of its line.
+#[inline]
+fn code_length(bytes: &[u8]) -> usize {
+    let until = |from: usize, is_end: fn(&u8) -> bool| from + bytes[from..].iter().take_while(|b| !is_end(b)).count();
+    match bytes {
+        [] => 0,
+        // Jenkins hides its own notes in concealed text.
+        [_, b'[', b'8', b'm', b'h', b'a', b':', ..] => until(7, |&b| b == ESCAPE || b == b'\n'),
+        [_, b'[', ..] => {
+            let end = until(2, |b| !(0x20..0x40).contains(b));
+            end + usize::from(bytes.get(end).is_some_and(|b| (0x40..0x7f).contains(b)))
+        }
+        [_, b']', ..] => {
+            let end = until(2, |&b| matches!(b, 7 | ESCAPE | b'\n'));
+            end + usize::from(bytes.get(end) == Some(&7))
+        }
+        [_, b'(' | b')', b'0'..=b'Z', ..] => 3,
+        [_, 0x30..0x7f, ..] => 2,
+        _ => 1,
+    }
+}
+
+/// The bytes without escape codes. `scratch` is used only if there are any.
+pub fn strip<'a>(bytes: &'a [u8], scratch: &'a mut Vec<u8>) -> &'a [u8] {
+    if memchr(ESCAPE, bytes).is_none() {
+        return bytes;
+    }
+    scratch.clear();
+    let mut rest = bytes;
+    while !rest.is_empty() {
+        let (text, _, after) = next_code(rest);
+        scratch.extend_from_slice(text);
+        rest = after;
+    }
+    scratch
+}
+
+/// What XML writers and clipboards put in place of the escape byte.
+const STAND_INS: [&[u8]; 4] = ["\u{fffd}".as_bytes(), "\u{241b}".as_bytes(), b"^[", b"#x1B"];
+
+/// The length of a colour code that has lost its escape byte, such as `[1;32m`.
+fn bare_length(bytes: &[u8]) -> Option<usize> {
+    let parameters = bytes.strip_prefix(b"[")?.iter().take_while(|b| b.is_ascii_digit() || **b == b';').count();
+    // `[5m]` is a range in a Prometheus query, and `[10m0s]` a duration.
+    let is_duration = matches!(bytes[parameters + 1..], [_, b']', ..] | [_, b'0'..=b'9', b's', b']', ..]);
+    (parameters > 0 && bytes.get(parameters + 1) == Some(&b'm') && !is_duration).then_some(parameters + 2)
+}
+
+/// Whether a line starts or ends with a bare colour code. Lines that only have one inside are left alone.
+#[inline]
+pub fn has_bare_codes(line: &[u8]) -> bool {
+    match line.trim_ascii_start() {
+        [.., b'[', b'0', b'm'] => true,
+        start @ [b'[', b'0'..=b'9', ..] => bare_length(start).is_some(),
+        start @ [0xef | 0xe2 | b'^' | b'#', ..] => {
+            STAND_INS.iter().any(|mark| start.strip_prefix(*mark).and_then(bare_length).is_some())
+        }
+        _ => false,
+    }
+}
+
+pub fn strip_bare(line: &[u8]) -> Vec<u8> {
+    let (mut clean, mut copied) = (Vec::new(), 0);
+    for at in memchr_iter(b'[', line) {
+        if let Some(length) = bare_length(&line[at..]) {
+            let text = &line[copied..at];
+            clean.extend_from_slice(STAND_INS.iter().find_map(|mark| text.strip_suffix(*mark)).unwrap_or(text));
+            copied = at + length;
+        }
+    }
+    clean.extend_from_slice(&line[copied..]);
+    clean
+}
+
+/// A text as a terminal would leave it: no codes, and nothing that a carriage return wrote over.
+pub fn clean_text(text: &str) -> String {
+    let mut clean = Vec::with_capacity(text.len());
+    for line in strip(text.as_bytes(), &mut Vec::new()).split(|&byte| byte == b'\n') {
+        match last_written(line) {
+            line if has_bare_codes(line) => clean.extend(strip_bare(line)),
+            line => clean.extend_from_slice(line),
+        }
+        clean.push(b'\n');
+    }
+    clean.pop();
+    crate::text::lossy(&clean)
+}
+
+/// The last state of a line that was redrawn with carriage returns.
+#[inline]
+pub fn last_written(mut line: &[u8]) -> &[u8] {
+    while let [rest @ .., b'\r'] = line {
+        line = rest;
+    }
+    memchr::memrchr(b'\r', line).map_or(line, |at| &line[at + 1..])
+}
+
+/// Runs a blob through `each` in blocks of whole lines without codes, with the number of lines before each.
+pub async fn plain_blocks(
+    blob: &super::Blob,
+    mut each: impl FnMut(u32, &[u8]) -> std::ops::ControlFlow<()>,
+) -> std::io::Result<()> {
+    let (mut before, mut scratch) = (0u32, Vec::new());
+    let block = |_, block: &[u8]| {
+        let flow = each(before, strip(block, &mut scratch));
+        before = before.saturating_add(super::count_lines(block));
+        flow
+    };
+    super::Splitter::default().run(blob, block).await
+}

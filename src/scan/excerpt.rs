@@ -1,0 +1,93 @@
+//! Bounded memories of text, for parsers that learn late which lines matter.
+
+use crate::text::lossy;
+
+/// The start and the end of a text of any length.
+pub struct Excerpt {
+    bytes: Vec<u8>,
+    limit: usize,
+    left_out: u64,
+}
+
+impl Excerpt {
+    pub fn new(limit: usize) -> Self {
+        Self { bytes: Vec::new(), limit, left_out: 0 }
+    }
+
+    #[inline]
+    pub fn push(&mut self, bytes: &[u8]) {
+        self.bytes.extend_from_slice(bytes);
+        if self.bytes.len() > 2 * self.limit {
+            self.trim();
+        }
+    }
+
+    #[inline]
+    pub fn push_line(&mut self, line: &[u8]) {
+        self.push(line);
+        self.bytes.push(b'\n');
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes.len()
+    }
+
+    fn trim(&mut self) {
+        let excess = self.bytes.len().saturating_sub(self.limit);
+        if excess > 0 {
+            self.bytes.drain(self.limit / 4..self.limit / 4 + excess);
+            self.left_out += excess as u64;
+        }
+    }
+
+    pub fn into_text(mut self) -> String {
+        self.trim();
+        if self.left_out == 0 {
+            return lossy(&self.bytes);
+        }
+        let (head, tail) = self.bytes.split_at(self.limit / 4);
+        format!("{}\n[… {} bytes left out …]\n{}", lossy(head), self.left_out, lossy(tail))
+    }
+}
+
+/// The latest lines of a log. A position counts the bytes pushed so far.
+#[derive(Default)]
+pub struct Recent {
+    bytes: Vec<u8>,
+    forgotten: u64,
+}
+
+impl Recent {
+    const KEPT: usize = crate::limits::OUTPUT_BYTES;
+
+    #[inline]
+    pub fn push_line(&mut self, line: &[u8]) {
+        if self.bytes.len() > 4 * Self::KEPT {
+            let excess = self.bytes.len() - Self::KEPT;
+            self.bytes.drain(..excess);
+            self.forgotten += excess as u64;
+        }
+        self.bytes.extend_from_slice(line);
+        self.bytes.push(b'\n');
+    }
+
+    #[inline]
+    pub fn position(&self) -> u64 {
+        self.forgotten + self.bytes.len() as u64
+    }
+
+    /// The text from a position on, or as much of its end as is kept.
+    pub fn since(&self, position: u64) -> String {
+        let start = position.max(self.position().saturating_sub(Self::KEPT as u64));
+        let text = lossy(&self.bytes[(start - self.forgotten) as usize..]);
+        match start - position {
+            0 => text,
+            left_out => format!("[… {left_out} bytes left out …]\n{text}"),
+        }
+    }
+
+    pub fn last_lines(&self, count: usize) -> String {
+        let kept = &self.bytes[self.bytes.len().saturating_sub(Self::KEPT)..];
+        lossy(&kept[memchr::memrchr_iter(b'\n', kept).nth(count).map_or(0, |end| end + 1)..])
+    }
+}

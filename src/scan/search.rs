@@ -1,0 +1,172 @@
+//! Finds the lines that match a text, a regular expression or one of several names.
+
+use memchr::{memchr, memmem::Finder, memrchr};
+use regex::bytes::{Regex, RegexBuilder};
+use std::ops::Range;
+
+/// Up to this many, a SIMD pass for each word beats one automaton for all, which has no SIMD in WASM.
+const SEPARATE_PASSES: usize = 10;
+
+pub struct Matcher {
+    patterns: Vec<Pattern>,
+    /// The patterns are in lower case, and see the text lowered.
+    lowers: bool,
+    scratch: Vec<u8>,
+}
+
+enum Pattern {
+    Word(Box<Finder<'static>>),
+    Regex(Regex),
+}
+
+impl Pattern {
+    fn regex(pattern: &str, any_case: bool) -> Result<Self, String> {
+        let build = |unicode| {
+            RegexBuilder::new(pattern).multi_line(true).crlf(true).unicode(unicode).case_insensitive(any_case).build()
+        };
+        let regex = build(!pattern.is_ascii()).or_else(|_| build(true));
+        regex.map(Self::Regex).map_err(|error| {
+            let text = error.to_string();
+            format!("Not a valid regular expression: {}", text.rsplit("error: ").next().unwrap_or(&text))
+        })
+    }
+
+    fn find(&self, text: &[u8], from: usize) -> Option<Range<usize>> {
+        match self {
+            Self::Word(word) => word.find(&text[from..]).map(|at| from + at..from + at + word.needle().len()),
+            Self::Regex(regex) => regex.find_at(text, from).map(|found| found.range()),
+        }
+    }
+}
+
+impl Matcher {
+    /// A user's search. It ignores case unless it holds a capital letter.
+    pub fn new(pattern: &str, is_regex: bool) -> Result<Self, String> {
+        let unescaped = if is_regex { regex!(r"\\.").replace_all(pattern, "") } else { pattern.into() };
+        let any_case = !unescaped.chars().any(char::is_uppercase);
+        let lowers = any_case && pattern.is_ascii() && unescaped.chars().any(char::is_lowercase);
+        let words: Vec<&str> = if is_regex { pattern.split('|').collect() } else { vec![pattern] };
+        let is_plain =
+            |word: &&str| !word.is_empty() && (!is_regex || !word.contains(|c| r"\.+*?()[]{}^$".contains(c)));
+        if pattern.is_ascii() && words.iter().all(is_plain) {
+            return Ok(Self { lowers, ..Self::any_of(&words)? });
+        }
+        let pattern = if is_regex { pattern.to_owned() } else { regex::escape(pattern) };
+        let patterns = vec![Pattern::regex(&pattern, any_case && !pattern.is_ascii())?];
+        Ok(Self { patterns, lowers, scratch: Vec::new() })
+    }
+
+    /// Exact words.
+    pub fn any_of(words: &[impl AsRef<str>]) -> Result<Self, String> {
+        let words = words.iter().map(AsRef::as_ref).filter(|word| !word.is_empty());
+        let patterns = if words.clone().count() <= SEPARATE_PASSES {
+            words.map(|word| Pattern::Word(Box::new(Finder::new(word).into_owned()))).collect()
+        } else {
+            vec![Pattern::regex(&words.map(regex::escape).collect::<Vec<_>>().join("|"), false)?]
+        };
+        Ok(Self { patterns, lowers: false, scratch: Vec::new() })
+    }
+
+    fn prepare<'a>(lowers: bool, scratch: &'a mut Vec<u8>, text: &'a [u8]) -> &'a [u8] {
+        if !lowers {
+            return text;
+        }
+        scratch.clear();
+        scratch.extend(text.iter().map(u8::to_ascii_lowercase));
+        scratch
+    }
+
+    /// Calls `each` with every matching line of a block, and the number of lines before it there.
+    pub fn lines(&mut self, block: &[u8], mut each: impl FnMut(u32, &[u8])) {
+        let text = Self::prepare(self.lowers, &mut self.scratch, block);
+        let mut lines = Vec::new();
+        for pattern in &self.patterns {
+            let mut from = 0;
+            while from < text.len()
+                && let Some(found) = pattern.find(text, from).filter(|found| found.start < text.len())
+            {
+                let start = memrchr(b'\n', &text[..found.start]).map_or(0, |at| at + 1);
+                let end = memchr(b'\n', &text[found.start..]).map_or(text.len(), |at| found.start + at);
+                if found.end > end {
+                    // It matches across lines, so going on over the whole block could take quadratic time.
+                    let mut at = start;
+                    for line in text[start..].split(|&byte| byte == b'\n') {
+                        lines.extend(pattern.find(line, 0).filter(|_| at < text.len()).map(|_| (at, at + line.len())));
+                        at += line.len() + 1;
+                    }
+                    break;
+                }
+                lines.push((start, end));
+                from = end + 1;
+            }
+        }
+        lines.sort_unstable();
+        lines.dedup();
+        let (mut before, mut counted) = (0, 0);
+        for (start, end) in lines {
+            before += super::count_lines(&block[std::mem::replace(&mut counted, start)..start]);
+            each(before, &block[start..end]);
+        }
+    }
+
+    /// The matches within one line.
+    pub fn ranges(&mut self, line: &[u8]) -> Vec<Range<usize>> {
+        let text = Self::prepare(self.lowers, &mut self.scratch, line);
+        let mut ranges = Vec::new();
+        for pattern in &self.patterns {
+            let mut from = 0;
+            while from < text.len()
+                && let Some(found) = pattern.find(text, from)
+            {
+                from = found.end.max(found.start + 1);
+                ranges.push(found);
+            }
+        }
+        ranges
+    }
+}
+
+impl From<Regex> for Matcher {
+    fn from(regex: Regex) -> Self {
+        Self { patterns: vec![Pattern::Regex(regex)], lowers: false, scratch: Vec::new() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn found(pattern: &str, is_regex: bool) -> Vec<u32> {
+        let mut lines = Vec::new();
+        let block = "Pod a.b ready\npod axb failed\r\n\nÉté pods/x 404\n".as_bytes();
+        Matcher::new(pattern, is_regex).unwrap().lines(block, |line, _| lines.push(line));
+        lines
+    }
+
+    #[test]
+    fn case_matters_only_with_a_capital() {
+        assert_eq!(found("pod", false), [0, 1, 3]);
+        assert_eq!(found("Pod", false), [0]);
+        assert_eq!(found("été", false), [3]);
+        assert_eq!(found(r"PODS/\S+", true), [0u32; 0]);
+    }
+
+    #[test]
+    fn text_is_not_a_pattern() {
+        assert_eq!(found("a.b", false), [0]);
+        assert_eq!(found("a.b", true), [0, 1]);
+        assert_eq!(found("404|ready", true), [0, 3]);
+    }
+
+    #[test]
+    fn a_match_stays_within_its_line() {
+        assert_eq!(found(r"ready\s+pod", true), [0u32; 0]);
+        assert_eq!(found(r"b[^4]*", true), [0, 1]);
+        assert_eq!(found(r"failed$", true), [1]);
+    }
+
+    #[test]
+    fn a_bad_pattern_names_its_fault() {
+        assert!(Matcher::new("(a", true).err().unwrap().contains("unclosed group"));
+    }
+}

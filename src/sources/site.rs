@@ -1,0 +1,108 @@
+//! What a site's owner can change without rebuilding: `site.json`, described in `docs/hosting.md`.
+
+use crate::related::repo::Modules;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::collections::BTreeMap;
+
+const BUILT_IN: &str = include_str!("../../static/site.json");
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Site {
+    pub endpoints: Endpoints,
+    pub hosts: BTreeMap<String, ProwHost>,
+    pub renamed_buckets: BTreeMap<String, String>,
+    pub modules: Modules,
+    pub labels: Vec<String>,
+    /// Well-known public repositories.
+    pub repos: BTreeMap<String, Repo>,
+    pub triage_owners: Vec<String>,
+    pub sippy_owners: Vec<String>,
+    pub error_patterns: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Endpoints {
+    pub storage: String,
+    pub github: String,
+    pub sippy: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ProwHost {
+    pub bucket: String,
+    /// The repository whose pull requests have no folder of their own.
+    pub repo: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Repo {
+    pub labels: Option<Vec<String>>,
+    pub kubernetes_forms: bool,
+    /// Ginkgo suites by name, each with its package's folder.
+    pub suites: BTreeMap<String, String>,
+}
+
+impl Default for Site {
+    fn default() -> Self {
+        serde_json::from_str(BUILT_IN).expect("the built-in site.json is valid")
+    }
+}
+
+impl Site {
+    /// The owner's entries are laid over the built-in ones.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let parse = |text: &str| {
+            serde_json::from_str::<Value>(text.trim_start_matches('\u{feff}')).map_err(|error| error.to_string())
+        };
+        let mut merged = parse(BUILT_IN)?;
+        overlay(&mut merged, parse(text)?);
+        let site: Self = serde_json::from_str(&merged.to_string())
+            .map_err(|error| error.to_string().split(" at line ").next().unwrap_or_default().to_owned())?;
+        for pattern in &site.error_patterns {
+            regex::bytes::Regex::new(pattern)
+                .map_err(|_| format!("the error pattern {pattern:?} is no regular expression"))?;
+        }
+        Ok(site)
+    }
+
+    pub fn error_pattern(&self) -> Option<regex::bytes::Regex> {
+        let any =
+            self.error_patterns.iter().map(|pattern| format!("(?:{pattern})")).reduce(|a, b| format!("{a}|{b}"))?;
+        regex::bytes::RegexBuilder::new(&any).multi_line(true).build().ok()
+    }
+
+    pub fn labels_of(&self, repo: &str) -> &[String] {
+        self.repos.get(repo).and_then(|repo| repo.labels.as_deref()).unwrap_or(&self.labels)
+    }
+
+    /// The repository and the folder of a well-known Ginkgo suite.
+    pub fn suite(&self, name: &str) -> Option<(&str, &str)> {
+        self.repos.iter().find_map(|(repo, settings)| Some((repo.as_str(), settings.suites.get(name)?.as_str())))
+    }
+
+    pub fn has_triage(&self, repo: &str) -> bool {
+        is_owned(repo, &self.triage_owners)
+    }
+
+    pub fn has_sippy(&self, repo: &str) -> bool {
+        is_owned(repo, &self.sippy_owners)
+    }
+}
+
+fn is_owned(repo: &str, owners: &[String]) -> bool {
+    owners.iter().any(|owner| repo.split('/').next() == Some(owner))
+}
+
+fn overlay(base: &mut Value, own: Value) {
+    match (base, own) {
+        (Value::Object(base), Value::Object(own)) => {
+            own.into_iter().for_each(|(key, value)| overlay(base.entry(key).or_insert(Value::Null), value));
+        }
+        (base, own) => *base = own,
+    }
+}

@@ -1,0 +1,149 @@
+//! Files from a drop, a picker or the clipboard.
+
+use gloo::events::{EventListener, EventListenerOptions};
+use gloo::utils::document;
+use js_sys::{Array, Function, Promise, Reflect};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::{JsFuture, spawn_local};
+use web_sys::{Blob, ClipboardEvent, DataTransfer, DragEvent, Element, FileList, FileSystemEntry, HtmlInputElement};
+use yew::Callback;
+
+/// A longer text would make a text area slow.
+const TYPED_BYTES: usize = 20_000;
+
+/// Each with its path.
+pub type Picked = Vec<(String, Blob)>;
+
+pub enum Intake {
+    Files(Picked),
+    Url(String),
+    /// A folder is being walked.
+    Started,
+    Failed(String),
+    /// Whether something is being dragged over the page.
+    Hover(bool),
+}
+
+pub fn from_list(files: Option<FileList>) -> Picked {
+    let files = files.iter().flat_map(|files| (0..files.length()).filter_map(|at| files.get(at)));
+    let path = |file: &web_sys::File| {
+        Reflect::get(file, &"webkitRelativePath".into()).ok()?.as_string().filter(|path| !path.is_empty())
+    };
+    files.map(|file| (path(&file).unwrap_or_else(|| file.name()), file.into())).collect()
+}
+
+/// One line with no spaces is a link; anything else is a log.
+pub fn from_text(text: &str) -> Intake {
+    if text.contains("://") && !text.trim().contains(char::is_whitespace) {
+        return Intake::Url(text.trim().to_owned());
+    }
+    let blob = Blob::new_with_str_sequence(&Array::of1(&text.into())).unwrap_throw();
+    Intake::Files(vec![("pasted text".to_owned(), blob)])
+}
+
+/// Opens the browser's picker.
+pub fn pick(is_folder: bool, picked: Callback<Picked>) {
+    let input: HtmlInputElement = document().create_element("input").unwrap_throw().unchecked_into();
+    input.set_type("file");
+    input.set_multiple(true);
+    input.set_webkitdirectory(is_folder);
+    let source = input.clone();
+    EventListener::once(&input, "change", move |_| picked.emit(from_list(source.files()))).forget();
+    input.click();
+}
+
+/// Takes drops and pastes anywhere on the page, for as long as the listeners are kept.
+pub fn listen(on: Callback<Intake>) -> Vec<EventListener> {
+    let listener = |name: &'static str, handle: fn(&web_sys::Event, &Callback<Intake>)| {
+        let on = on.clone();
+        EventListener::new_with_options(
+            &document(),
+            name,
+            EventListenerOptions::enable_prevent_default(),
+            move |event| handle(event, &on),
+        )
+    };
+    vec![
+        listener("dragover", |event, on| {
+            if dragged_files(event).is_some() {
+                event.prevent_default();
+                on.emit(Intake::Hover(true));
+            }
+        }),
+        listener("dragleave", |event, on| {
+            on.emit(Intake::Hover(
+                event.unchecked_ref::<DragEvent>().related_target().is_some() && dragged_files(event).is_some(),
+            ))
+        }),
+        listener("drop", |event, on| {
+            if let Some(data) = dragged_files(event) {
+                event.prevent_default();
+                on.emit(Intake::Hover(false));
+                dropped(&data, on.clone());
+            }
+        }),
+        listener("paste", pasted),
+    ]
+}
+
+fn dragged_files(event: &web_sys::Event) -> Option<DataTransfer> {
+    event.dyn_ref::<DragEvent>()?.data_transfer().filter(|data| data.types().includes(&"Files".into(), 0))
+}
+
+fn pasted(event: &web_sys::Event, on: &Callback<Intake>) {
+    let Some(data) = event.dyn_ref::<ClipboardEvent>().and_then(ClipboardEvent::clipboard_data) else { return };
+    let (files, text) = (from_list(data.files()), data.get_data("text").unwrap_or_default());
+    let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
+    let is_for_page = match target.as_ref().map(|target| (target.tag_name(), target.id())) {
+        Some((tag, _)) if tag == "TEXTAREA" => text.len() > TYPED_BYTES,
+        Some((tag, id)) if tag == "INPUT" => id == "url" && text.trim().contains('\n'),
+        _ => !text.trim().is_empty() || !files.is_empty(),
+    };
+    if is_for_page {
+        event.prevent_default();
+        on.emit(if text.trim().is_empty() { Intake::Files(files) } else { from_text(&text) });
+    }
+}
+
+fn dropped(data: &DataTransfer, on: Callback<Intake>) {
+    let items = data.items();
+    let entries: Vec<FileSystemEntry> =
+        (0..items.length()).filter_map(|at| items.get(at)?.webkit_get_as_entry().ok()?).collect();
+    if !entries.iter().any(FileSystemEntry::is_directory) {
+        return on.emit(Intake::Files(from_list(data.files())));
+    }
+    on.emit(Intake::Started);
+    spawn_local(async move {
+        let problem = |_| {
+            Intake::Failed(
+                "The browser could not read that folder. Pack it as a zip or tar file, and drop that.".to_owned(),
+            )
+        };
+        on.emit(walk(entries).await.map_or_else(problem, Intake::Files));
+    });
+}
+
+async fn walk(mut entries: Vec<FileSystemEntry>) -> Result<Picked, JsValue> {
+    // These APIs take callbacks for success and failure.
+    let call = async |target: &JsValue, method: &str| {
+        let method: Function = Reflect::get(target, &method.into())?.unchecked_into();
+        JsFuture::from(Promise::new(&mut |resolve, reject| _ = method.call2(target, &resolve, &reject))).await
+    };
+    let mut files = Picked::new();
+    while let Some(entry) = entries.pop().filter(|_| files.len() <= crate::limits::FILES) {
+        if entry.is_file() {
+            files.push((
+                entry.full_path().trim_start_matches('/').to_owned(),
+                call(&entry, "file").await?.unchecked_into(),
+            ));
+            continue;
+        }
+        let reader = entry.unchecked_into::<web_sys::FileSystemDirectoryEntry>().create_reader();
+        while let Some(batch) =
+            Some(Array::from(&call(&reader, "readEntries").await?)).filter(|batch| batch.length() > 0)
+        {
+            entries.extend(batch.iter().map(JsCast::unchecked_into::<FileSystemEntry>));
+        }
+    }
+    Ok(files)
+}

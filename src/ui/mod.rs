@@ -1,0 +1,100 @@
+//! Yew components. All but `app` draw a report without any browser API, so that they also render to static HTML.
+
+#[cfg(feature = "app")]
+pub mod app;
+mod card;
+mod issues;
+mod overview;
+mod runs;
+#[cfg(feature = "cli")]
+pub mod standalone;
+
+use crate::protocol::{Document, Request};
+use std::rc::Rc;
+use yew::prelude::*;
+
+/// Compared by pointer: Yew would compare an `Rc` by value on every render.
+#[derive(Default)]
+pub struct Shared<T>(Rc<T>);
+
+impl<T> Shared<T> {
+    pub fn new(value: T) -> Self {
+        Self(Rc::new(value))
+    }
+}
+
+impl<T> Clone for Shared<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<T> PartialEq for Shared<T> {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl<T> std::ops::Deref for Shared<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+/// What a user can ask for from a report.
+#[derive(Clone)]
+pub enum Action {
+    Ask(Request),
+    Toggle {
+        id: String,
+        open: bool,
+    },
+    /// The text, and what to call it.
+    Copy(String, &'static str),
+    CopyLink(String),
+    Show(Document, Option<u32>),
+}
+
+/// Absent in a static report, which then has no buttons.
+#[derive(Clone, Default, PartialEq)]
+pub struct Actions(pub Option<Callback<Action>>);
+
+impl Actions {
+    fn button(&self, class: &'static str, label: impl Into<AttrValue>, action: Action) -> Html {
+        let Some(act) = self.0.clone() else { return Html::default() };
+        html! { <button type="button" {class} onclick={move |_| act.emit(action.clone())}>{label.into()}</button> }
+    }
+
+    /// A place in a file: a button that opens it, or else its name.
+    fn place(&self, source: &str, line: u32) -> Html {
+        let label = format!("{}:{line}", crate::report::file_name(source));
+        match self.0 {
+            Some(_) => self.button("link place", label, Action::Show(Document::File(source.to_owned()), Some(line))),
+            None => text("place", label),
+        }
+    }
+}
+
+fn text(class: &'static str, text: impl Into<AttrValue>) -> Html {
+    html! { <span {class}>{text.into()}</span> }
+}
+
+/// A link to another site, or the label alone if there is no web address.
+fn link(label: impl Into<AttrValue>, url: Option<&str>) -> Html {
+    match url.filter(|url| url.starts_with("https://") || url.starts_with("http://")) {
+        Some(url) => html! { <a href={url.to_owned()} target="_blank" rel="noopener noreferrer">{label.into()}</a> },
+        None => text("", label),
+    }
+}
+
+/// Nothing, if there are no items.
+fn list(class: &'static str, items: impl IntoIterator<Item = Html>) -> Option<Html> {
+    let items: Vec<Html> = items.into_iter().map(|item| html! { <li>{item}</li> }).collect();
+    (!items.is_empty()).then(|| html! { <ul {class}>{items}</ul> })
+}
+
+fn fold(class: &'static str, summary: Html, open: bool, body: Html) -> Html {
+    html! { <details {class} {open}><summary>{summary}</summary>{body}</details> }
+}

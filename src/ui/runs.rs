@@ -1,0 +1,89 @@
+//! Other builds: a strip of results, a job's grid, and a pull request's list.
+
+use super::{Actions, list, text};
+use crate::report::{Mark, Outcome, Report, Run, counted, short_commit};
+use yew::prelude::*;
+
+/// "2027-01-02 15:17 UTC".
+pub fn time_label(time: &str) -> String {
+    format!("{} UTC", time.get(..16).unwrap_or(time).replace('T', " "))
+}
+
+/// A link that opens a build in this page, at a card if one is given.
+pub fn run_link(run: &Run, card: Option<&str>, class: Classes, label: String, body: Html, actions: &Actions) -> Html {
+    let fragment = card.map(|card| format!("#card={card}")).unwrap_or_default();
+    let escape = |url: &String| url.replace('%', "%25").replace('&', "%26").replace('#', "%23").replace('+', "%2B");
+    match run.url.as_ref().filter(|_| actions.0.is_some()) {
+        Some(url) => {
+            html! { <a {class} href={format!("?url={}{fragment}", escape(url))} title={label.clone()} aria-label={label}>{body}</a> }
+        }
+        None => html! { <span {class} role="img" title={label.clone()} aria-label={label}>{body}</span> },
+    }
+}
+
+fn mark(run: &Run, mark: Mark, card: Option<&str>, actions: &Actions) -> Html {
+    let when = run.started.as_deref().map(|time| format!(", {}", time_label(time))).unwrap_or_default();
+    let class = classes!("mark", mark.label().replace(' ', "-"));
+    run_link(
+        run,
+        card.filter(|_| mark != Mark::Passed),
+        class,
+        format!("{}: {}{when}", run.id, mark.label()),
+        Html::default(),
+        actions,
+    )
+}
+
+fn mark_of(run: &Run) -> Mark {
+    match run.result {
+        Outcome::Passed => Mark::Passed,
+        Outcome::Failed => Mark::Failed,
+        _ => Mark::NotRun,
+    }
+}
+
+/// Oldest first.
+pub fn strip(runs: &[Run], marks: &[Mark], card: Option<&str>, actions: &Actions) -> Html {
+    html! { <span class="strip">{for runs.iter().zip(marks).rev().map(|(run, result)| mark(run, *result, card, actions))}</span> }
+}
+
+pub fn results(runs: &[Run], actions: &Actions) -> Html {
+    strip(runs, &runs.iter().map(mark_of).collect::<Vec<_>>(), None, actions)
+}
+
+/// The report of a job or a pull request.
+pub fn builds(report: &Report, actions: &Actions) -> Html {
+    const ROWS: usize = 12;
+    const GROUPS: usize = 25;
+    let row = |name: Html, strip: Html| html! { <div class="grid-row">{name}{strip}</div> };
+    let groups = report.grid.iter().take(GROUPS).map(|group| html! {
+        <section class="group">
+            <h2>{text("count", format!("{} ×", group.tests.len()))}{text("symptom", group.symptom.clone())}</h2>
+            {for group.tests.iter().take(ROWS).map(|test| row(text("", test.name.clone()), strip(&report.runs, &test.marks, Some(&test.id), actions)))}
+            if group.tests.len() > ROWS { <p class="grid-row why">{format!("and {}", counted(group.tests.len() - ROWS, "more test"))}</p> }
+        </section>
+    });
+    let build = |run: &Run| {
+        let facts = [
+            run.started.as_deref().map(time_label),
+            run.commit.as_deref().map(|sha| short_commit(sha).to_owned()),
+            run.pull.map(|pull| format!("PR #{pull}")),
+        ];
+        let label = format!("{} {}", run.job, run.id);
+        html! { <>
+            <span class={classes!("pill", run.result.label())}>{run.result.label()}</span>{" "}
+            {run_link(run, None, Classes::new(), label.clone(), label.into(), actions)}{" "}
+            {text("why", facts.into_iter().flatten().collect::<Vec<_>>().join(" · "))}
+        </> }
+    };
+    html! { <>
+        if !report.grid.is_empty() {
+            <div class="grid">
+                <section class="group">{row(text("why", "Builds, oldest first"), results(&report.runs, actions))}</section>
+                {for groups}
+                if report.grid.len() > GROUPS { <p class="why">{format!("{} are in the builds below.", counted(report.grid.len() - GROUPS, "more symptom"))}</p> }
+            </div>
+        }
+        <section class="panel"><h2>{"Builds"}</h2>{list("changes", report.runs.iter().map(build))}</section>
+    </> }
+}

@@ -1,0 +1,132 @@
+//! A text that the viewer can show: a file, or lines merged from several.
+
+use crate::scan::{Blob, LineIndex, Matcher, Splitter, colour, count_lines};
+use roaring::RoaringBitmap;
+use std::cell::{OnceCell, RefCell};
+use std::ops::ControlFlow;
+use std::rc::Rc;
+
+/// A log up to this size is kept in memory, where searching it is several times faster than reading it.
+const IN_MEMORY_BYTES: u64 = 160 << 20;
+/// A search reports its first match at once, and then after each stretch of this length.
+const REPORT_BYTES: u64 = 64 << 20;
+const REMEMBERED_QUERIES: usize = 8;
+
+#[derive(Clone, PartialEq)]
+pub enum Query {
+    /// The text, and whether it is a regular expression.
+    Pattern(String, bool),
+    Errors,
+}
+
+pub struct Document {
+    pub title: String,
+    /// For merged lines, where each came from.
+    pub origins: Vec<(String, u32)>,
+    pub failures: RoaringBitmap,
+    pub learned: Vec<String>,
+    pub note: Option<String>,
+    /// The site's own pattern for errors.
+    pub error_pattern: Option<regex::bytes::Regex>,
+    blob: Blob,
+    index: Rc<LineIndex>,
+    /// Blocks without colour codes, each with the number of lines before it.
+    in_memory: OnceCell<Vec<(u32, Box<[u8]>)>>,
+    results: RefCell<Vec<(Query, Rc<RoaringBitmap>)>>,
+}
+
+fn unreadable(error: std::io::Error) -> String {
+    format!("The file can no longer be read ({error}). If it has changed, open it again.")
+}
+
+impl Document {
+    /// `index` is filled in, unless an earlier reading has done that.
+    pub async fn open(title: String, blob: Blob, index: &OnceCell<Rc<LineIndex>>) -> Result<Self, String> {
+        let mut counted = LineIndex::default();
+        if index.get().is_none() {
+            let count = |offset, block: &[u8]| {
+                counted.add_block(offset, count_lines(block));
+                ControlFlow::Continue(())
+            };
+            Splitter::default().run(&blob, count).await.map_err(unreadable)?;
+        }
+        Ok(Self {
+            title,
+            origins: Vec::new(),
+            failures: RoaringBitmap::new(),
+            learned: Vec::new(),
+            note: None,
+            error_pattern: None,
+            blob,
+            index: index.get_or_init(|| Rc::new(counted)).clone(),
+            in_memory: OnceCell::new(),
+            results: RefCell::default(),
+        })
+    }
+
+    pub fn lines(&self) -> u32 {
+        self.index.lines()
+    }
+
+    pub(super) fn read(&self, lines: &[u32]) -> Result<Vec<Vec<u8>>, String> {
+        self.index.read(&self.blob, lines).map_err(unreadable)
+    }
+
+    /// Makes later searches faster, if the text is small enough.
+    pub async fn keep_in_memory(&self, is_wanted: impl Fn() -> bool) {
+        if self.blob.size() <= IN_MEMORY_BYTES && self.in_memory.get().is_none() {
+            let mut blocks = Vec::new();
+            let keep = |before, block: &[u8]| {
+                blocks.push((before, block.into()));
+                if is_wanted() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            };
+            if colour::plain_blocks(&self.blob, keep).await.is_ok() && is_wanted() {
+                self.in_memory.get_or_init(|| blocks);
+            }
+        }
+    }
+
+    /// The lines that match. `partial` sees them grow, and may stop the search.
+    pub(super) async fn find(
+        &self,
+        query: &Query,
+        partial: &dyn Fn(&RoaringBitmap) -> ControlFlow<()>,
+    ) -> Result<Rc<RoaringBitmap>, String> {
+        if let Some((_, lines)) = self.results.borrow().iter().find(|(known, _)| known == query) {
+            return Ok(lines.clone());
+        }
+        let mut matchers = match query {
+            Query::Pattern(pattern, is_regex) => vec![Matcher::new(pattern, *is_regex)?],
+            Query::Errors => {
+                let words = Matcher::new("error|fail|panic|fatal|timed out|denied|refused|data race", true)?;
+                [words, Matcher::new(r"^[EF]\d{4} ", true)?]
+                    .into_iter()
+                    .chain(self.error_pattern.clone().map(Matcher::from))
+                    .collect()
+            }
+        };
+        let (mut lines, mut unreported, mut flow) = (RoaringBitmap::new(), 0, ControlFlow::Continue(()));
+        let mut search = |before: u32, block: &[u8]| {
+            let had_none = lines.is_empty();
+            for matcher in &mut matchers {
+                matcher.lines(block, |line, _| _ = lines.insert(before + line + 1));
+            }
+            unreported += block.len() as u64;
+            if unreported >= REPORT_BYTES || had_none && !lines.is_empty() && self.in_memory.get().is_none() {
+                (unreported, flow) = (0, partial(&lines));
+            }
+            flow
+        };
+        match self.in_memory.get() {
+            Some(blocks) => _ = blocks.iter().try_for_each(|(before, block)| search(*before, block)),
+            None => colour::plain_blocks(&self.blob, search).await.map_err(unreadable)?,
+        }
+        let lines = Rc::new(lines);
+        if flow.is_continue() {
+            let mut results = self.results.borrow_mut();
+            results.truncate(REMEMBERED_QUERIES);
+            results.insert(0, (query.clone(), lines.clone()));
+        }
+        Ok(lines)
+    }
+}

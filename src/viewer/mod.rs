@@ -1,0 +1,192 @@
+//! The log viewer's engine: which lines of a document are shown, which match, and how they are painted.
+
+mod document;
+pub mod paint;
+
+pub use document::{Document, Query};
+
+use crate::protocol::{Found, Pane, Row, Seek, View};
+use crate::scan::Matcher;
+use roaring::RoaringBitmap;
+use std::cell::{Cell, RefCell};
+use std::ops::ControlFlow;
+use std::rc::Rc;
+
+const MARKS: u32 = 250;
+const ERROR_CONTEXT: u32 = 3;
+const UNFOLDED_LINES: u32 = 200;
+
+#[derive(Default)]
+pub struct Viewer {
+    state: RefCell<Option<State>>,
+    /// Grows with each view that is asked for, and so stops the work for the one before.
+    turn: Cell<u32>,
+    revision: Cell<u32>,
+}
+
+struct State {
+    document: Rc<Document>,
+    /// `None` for all lines.
+    shown: Option<RoaringBitmap>,
+    matches: RoaringBitmap,
+    matcher: Option<Matcher>,
+}
+
+impl Viewer {
+    /// Ends the work on earlier views. The test that it returns tells whether this one is still wanted.
+    pub fn begin(&self) -> impl Fn() -> bool + Copy {
+        let turn = self.turn.get() + 1;
+        self.turn.set(turn);
+        move || self.turn.get() == turn
+    }
+
+    /// Publishes the pane as soon as its rows are known, again as matches are found, and when all are.
+    pub async fn show(
+        &self,
+        document: Rc<Document>,
+        view: &View,
+        is_wanted: impl Fn() -> bool,
+        publish: impl Fn(Pane),
+    ) -> Result<(), String> {
+        let go_on = |_: &RoaringBitmap| if is_wanted() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
+        let shown = shown_lines(&document, view, &go_on).await?;
+        let matcher = Some(&view.search)
+            .filter(|search| !search.is_empty())
+            .map(|search| Matcher::new(search, view.regex))
+            .transpose();
+        if !is_wanted() {
+            return Ok(());
+        }
+        let (matcher, problem) = matcher.map_or_else(|problem| (None, Some(problem)), |matcher| (matcher, None));
+        let is_searching = matcher.is_some();
+        self.state.replace(Some(State { document: document.clone(), shown, matches: RoaringBitmap::new(), matcher }));
+        let update = |matches: &RoaringBitmap, busy: bool| {
+            if let Some(state) = self.state.borrow_mut().as_mut().filter(|_| is_wanted()) {
+                state.matches = state.shown.as_ref().map_or_else(|| matches.clone(), |shown| shown & matches);
+                publish(Pane { busy, problem: problem.clone(), ..state.pane(self.revision.get()) });
+            }
+            go_on(matches)
+        };
+        self.revision.set(self.revision.get() + 1);
+        let query = Query::Pattern(view.search.clone(), view.regex);
+        let matches =
+            if is_searching { document.find(&query, &|partial| update(partial, true)).await? } else { Rc::default() };
+        let _ = update(&matches, false);
+        Ok(())
+    }
+
+    pub fn rows(&self, first: u32, count: u32) -> Result<Vec<Row>, String> {
+        let mut state = self.state.borrow_mut();
+        let Some(state) = state.as_mut() else { return Ok(Vec::new()) };
+        let lines: Vec<u32> = (first..first.saturating_add(count)).map_while(|row| state.line_at(row)).collect();
+        let mut above = first.checked_sub(1).and_then(|row| state.line_at(row)).unwrap_or(0);
+        let texts = state.document.read(&lines)?;
+        let row = |(line, text): (u32, Vec<u8>)| Row {
+            line,
+            origin: state.document.origins.get(line as usize - 1).cloned(),
+            spans: paint::spans(&text, state.matcher.as_mut()),
+            folded_above: line - std::mem::replace(&mut above, line) - 1,
+            failure: state.document.failures.contains(line),
+        };
+        Ok(lines.into_iter().zip(texts).map(row).collect())
+    }
+
+    pub fn seek(&self, seek: Seek) -> Option<Found> {
+        let mut state = self.state.borrow_mut();
+        let state = state.as_mut()?;
+        let after = |lines: &RoaringBitmap, line: u32| lines.select(lines.rank(line) as u32).or(lines.min());
+        let line = match seek {
+            Seek::Line(line) => line.clamp(1, state.document.lines().max(1)),
+            Seek::Near(line) => match &state.shown {
+                Some(shown) => shown.range(line..).next().or(shown.max())?,
+                None => line.clamp(1, state.document.lines().max(1)),
+            },
+            Seek::MatchAfter(line) => after(&state.matches, line)?,
+            Seek::MatchBefore(line) => state.matches.range(..line).next_back().or(state.matches.max())?,
+            Seek::FailureAfter(line) => after(&state.document.failures, line)?,
+        };
+        let was_hidden = state.shown.as_mut().is_some_and(|shown| shown.insert(line));
+        self.revision.update(|revision| revision + u32::from(was_hidden));
+        let row = state.shown.as_ref().map_or(line, |shown| shown.rank(line) as u32) - 1;
+        let ordinal = state.matches.contains(line).then(|| state.matches.rank(line) as u32);
+        Some(Found { pane: was_hidden.then(|| state.pane(self.revision.get())), seek, line, row, ordinal })
+    }
+
+    pub fn unfold(&self, line: u32) -> Option<Pane> {
+        let mut state = self.state.borrow_mut();
+        let state = state.as_mut()?;
+        let shown = state.shown.as_mut()?;
+        let above = shown.range(..line).next_back().unwrap_or(0);
+        shown.insert_range(line.saturating_sub(UNFOLDED_LINES).max(above + 1)..line);
+        self.revision.set(self.revision.get() + 1);
+        Some(state.pane(self.revision.get()))
+    }
+}
+
+/// Each filter that keeps lines adds to them; each that hides takes away, also from the context.
+async fn shown_lines(
+    document: &Document,
+    view: &View,
+    go_on: &dyn Fn(&RoaringBitmap) -> ControlFlow<()>,
+) -> Result<Option<RoaringBitmap>, String> {
+    if view.filters.is_empty() && !view.errors_only {
+        return Ok(None);
+    }
+    let (mut kept, mut hidden) = (None, RoaringBitmap::new());
+    for filter in &view.filters {
+        let lines = document.find(&Query::Pattern(filter.pattern.clone(), filter.regex), go_on).await?;
+        *if filter.hide { &mut hidden } else { kept.get_or_insert_default() } |= &*lines;
+    }
+    let mut context = view.context;
+    if view.errors_only {
+        let errors = &*document.find(&Query::Errors, go_on).await? | &document.failures;
+        context = if kept.is_some() { context } else { context.max(ERROR_CONTEXT) };
+        kept = Some(kept.map_or(errors.clone(), |kept| kept & errors));
+    }
+    let mut shown = RoaringBitmap::new();
+    match kept.map(|kept| kept - &hidden) {
+        Some(kept) if context == 0 => shown = kept,
+        Some(kept) => kept.iter().for_each(|line| {
+            shown
+                .insert_range(line.saturating_sub(context).max(1)..=line.saturating_add(context).min(document.lines()));
+        }),
+        None => drop(shown.insert_range(1..=document.lines())),
+    }
+    Ok(Some(shown - hidden))
+}
+
+impl State {
+    fn line_at(&self, row: u32) -> Option<u32> {
+        match &self.shown {
+            Some(shown) => shown.select(row),
+            None => (row < self.document.lines()).then(|| row + 1),
+        }
+    }
+
+    fn pane(&self, revision: u32) -> Pane {
+        let rows = self.shown.as_ref().map_or(self.document.lines(), |shown| shown.len() as u32);
+        let marks = |lines: &RoaringBitmap| {
+            let start = |mark: u32| {
+                self.line_at((u64::from(rows) * u64::from(mark)).div_ceil(MARKS.into()) as u32).unwrap_or(u32::MAX)
+            };
+            let is_marked = |mark: &u32| lines.range(start(*mark)..start(mark + 1)).next().is_some();
+            (0..MARKS)
+                .filter(|_| !lines.is_empty())
+                .filter(is_marked)
+                .map(|mark| (mark * 1000 / MARKS) as u16)
+                .collect()
+        };
+        Pane {
+            revision,
+            title: self.document.title.clone(),
+            lines: self.document.lines(),
+            rows,
+            matches: self.matches.len() as u32,
+            failure_marks: marks(&self.document.failures),
+            match_marks: marks(&self.matches),
+            learned: self.document.learned.clone(),
+            note: self.document.note.clone(),
+            ..Pane::default()
+        }
+    }
+}

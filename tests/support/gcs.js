@@ -1,0 +1,64 @@
+// A stand-in for Cloud Storage's JSON API, as awkward as the real one is documented to be.
+
+import { gunzipSync } from "node:zlib";
+import { CORS, json, serve } from "./serve.js";
+
+function globToRegExp(glob) {
+  const parts = { "**/": "(.*/)?", "**": ".*", "*": "[^/]*" };
+  return new RegExp(`^${glob.replace(/\*\*\/|\*\*|\*|[.+?^$()[\]{}|\\]/g, (part) => parts[part] ?? `\\${part}`)}$`);
+}
+
+/**
+ * `objects` maps "bucket/name" to a body, or to {gzip} for one that is stored with that content encoding.
+ * Buckets in `closed` refuse everything; those in `unlisted` refuse only listings.
+ */
+export async function gcs(objects = new Map()) {
+  const storage = await serve((url, response, request) => {
+    const [, bucket, name] = url.pathname.match(/^\/storage\/v1\/b\/([^/]+)\/o(?:\/([^/]+))?$/) ?? [];
+    if (!bucket) {
+      // The XML API sends no CORS headers.
+      response.end(objects.get(url.pathname.slice(1)));
+    } else if (storage.closed.has(bucket) || (!name && storage.unlisted.has(bucket))) {
+      json(response, 401, { error: { code: 401, message: "Anonymous caller does not have storage.objects.list access" } });
+    } else if (name) {
+      download(objects.get(`${bucket}/${decodeURIComponent(name)}`), response, request);
+    } else {
+      json(response, 200, list(bucket, Object.fromEntries(url.searchParams)));
+    }
+  });
+
+  function list(bucket, { prefix = "", delimiter, matchGlob, startOffset = "", endOffset, pageToken }) {
+    const glob = matchGlob && globToRegExp(matchGlob);
+    const entries = new Map();
+    for (const [key, body] of objects) {
+      const name = key.slice(bucket.length + 1);
+      if (!key.startsWith(`${bucket}/${prefix}`) || name < startOffset || name >= endOffset || glob?.test(name) === false) continue;
+      const slash = delimiter ? name.indexOf("/", prefix.length) : -1;
+      entries.set(slash < 0 ? name : name.slice(0, slash + 1), slash < 0 && String(Buffer.byteLength(body.gzip ?? body)));
+    }
+    const all = [...entries].sort(([a], [b]) => (a < b ? -1 : 1));
+    if (storage.emptyFirstPage && !pageToken && all.length) return { kind: "storage#objects", nextPageToken: "at=0+" };
+    const start = parseInt(pageToken?.slice(3) ?? "0");
+    const page = all.slice(start, start + storage.pageSize);
+    const unlessEmpty = (list) => (list.length ? list : undefined);
+    return {
+      kind: "storage#objects",
+      items: unlessEmpty(page.filter(([, size]) => size).map(([name, size]) => ({ name, size }))),
+      prefixes: unlessEmpty(page.filter(([, size]) => !size).map(([name]) => name)),
+      nextPageToken: start + page.length < all.length ? `at=${start + page.length}+` : undefined,
+    };
+  }
+
+  // Range is ignored, as it is for every object that is stored as gzip.
+  function download(body, response, request) {
+    if (body === undefined) {
+      response.writeHead(404, { ...CORS, "content-type": "text/html" }).end("No such object");
+    } else if (body.gzip && request.headers["accept-encoding"]?.includes("gzip")) {
+      response.writeHead(200, { ...CORS, "content-encoding": "gzip" }).end(body.gzip);
+    } else {
+      response.writeHead(200, CORS).end(body.gzip ? gunzipSync(body.gzip) : body);
+    }
+  }
+
+  return Object.assign(storage, { objects, closed: new Set(), unlisted: new Set(), pageSize: 4, emptyFirstPage: true });
+}
