@@ -13,6 +13,9 @@ pub mod protocol;
 mod text;
 
 #[cfg(feature = "engine")]
+mod order;
+
+#[cfg(feature = "engine")]
 pub mod scan;
 
 #[cfg(feature = "engine")]

@@ -12,14 +12,14 @@ macro_rules! regex {
     }};
 }
 
-/// Unicode classes take a millisecond each to compile, and the tools that we read write ASCII markers.
+/// The tools that we read write ASCII markers, so the page is spared the download of Unicode's classes.
 pub fn ascii_regex(pattern: &str) -> Regex {
     let classes = [
         (r"\w", "[[:word:]]"),
         (r"\d", "[0-9]"),
         (r"\s", "[[:space:]]"),
-        (r"\S", "(?u:[[:^space:]])"),
-        (r"\W", "(?u:[[:^word:]])"),
+        (r"\S", "(?u-i:[[:^space:]])"),
+        (r"\W", "(?u-i:[[:^word:]])"),
         (r"\b", r"(?-u:\b)"),
     ];
     let pattern = classes.iter().fold(pattern.to_owned(), |pattern, (class, ascii)| pattern.replace(class, ascii));
@@ -130,7 +130,13 @@ mod tests {
         for file in walkdir::WalkDir::new("src").into_iter().flatten().filter(|entry| entry.file_type().is_file()) {
             for found in call.captures_iter(&std::fs::read_to_string(file.path()).unwrap()) {
                 let parts = literal.captures_iter(&found[1]).map(|part| part.get(1).or(part.get(2)).unwrap().as_str());
-                super::ascii_regex(&parts.collect::<String>());
+                let pattern: String = parts.collect();
+                // Test builds have Unicode's tables, through proptest; release builds do not.
+                assert!(
+                    ["(?i)", "(?i:", r"\p", r"\D", r"\B"].iter().all(|unicode| !pattern.contains(unicode)),
+                    "{pattern}"
+                );
+                super::ascii_regex(&pattern);
                 count += 1;
             }
         }

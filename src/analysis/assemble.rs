@@ -7,6 +7,7 @@ use crate::explain::{self, Symptom, groups, place, secrets};
 use crate::formats::reconcile::{Sightings, reconcile};
 use crate::formats::{Mention, names, prow_json};
 use crate::investigate::{dumps, objects};
+use crate::order::Order;
 use crate::report::{Build, Change, Failure, Kind, Location, Occurrence, Outcome, Report, Status, VERSION};
 use crate::scan::time;
 use crate::text::{sounds_bad, squeeze};
@@ -52,7 +53,7 @@ pub fn assemble(reading: &Reading, from_path: Option<&Build>, now: i64) -> (Repo
     let (mut failures, symptoms): (Vec<_>, Vec<_>) = reconciled.failures.iter().map(explained).unzip();
     let groups = groups::assign(&mut failures, &symptoms);
     let mut entries: Vec<_> = failures.into_iter().zip(symptoms).zip(&reconciled.failures).collect();
-    entries.sort_by_cached_key(|((failure, _), _)| (failure.group, failure.status));
+    entries.order_by(|((failure, _), _)| (failure.group, failure.status));
 
     let mut facts = Facts { suite_mentions: found.suite_mentions.clone(), near, ..Facts::default() };
     let mut failures = Vec::with_capacity(entries.len());
@@ -118,7 +119,8 @@ fn explained(sightings: &Sightings) -> (Failure, Symptom) {
         symptom = if sounds_bad(&printed.headline) { printed } else { symptom };
     }
     if symptom.headline.is_empty() {
-        symptom.headline = "The input does not say why it failed.".to_owned();
+        let retried = if sightings.status == Status::Flaky { " It passed on a retry." } else { "" };
+        symptom.headline = format!("The input does not say why it failed.{retried}");
         symptom.text.clone_from(&symptom.headline);
     }
     let timeline = Timeline::of(output(sightings), sightings.status == Status::Flaky);

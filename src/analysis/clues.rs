@@ -4,6 +4,7 @@ use super::assemble::{TRACED_FAILURES, safe};
 use super::{Analysis, layout};
 use crate::investigate::clues::{self, Case};
 use crate::investigate::trail::Trail;
+use crate::order::Order;
 use crate::protocol::Lookup;
 use crate::report::{Clue, Failure, counted};
 use crate::scan::{Matcher, colour};
@@ -18,13 +19,13 @@ impl Analysis {
     /// The logs that fit the download budget, smallest first, and the size of those that do not.
     pub(super) fn affordable_logs(&self, files: &Files) -> (Files, u64) {
         let mut logs: Files = files.iter().filter(|file| layout::may_be_log(file)).cloned().collect();
-        logs.sort_by_key(|log| log.download_size());
+        logs.order_by(|log| log.download_size());
         let (mut spent, budget) = (0, self.options.borrow().log_budget);
         let (mut affordable, rest): (Files, Files) = logs.into_iter().partition(|log| {
             spent += log.download_size();
             spent <= budget
         });
-        affordable.sort_by(|a, b| a.path.cmp(&b.path));
+        affordable.order_by(|log| log.path.clone());
         (affordable, rest.iter().map(|log| log.download_size()).sum())
     }
 
@@ -64,7 +65,7 @@ impl Analysis {
     }
 
     async fn collect(&self, logs: &Files, names: &[String], trail: &mut Trail) -> Result<(), String> {
-        if names.is_empty() {
+        if names.is_empty() || logs.is_empty() {
             return Ok(());
         }
         let (mut finder, mut namer, near) = (Trail::matcher(names)?, Trail::matcher(names)?, self.state().facts.near);

@@ -5,6 +5,7 @@ use super::{Analysis, layout};
 use crate::explain::words::shape;
 use crate::investigate::clues;
 use crate::limits::MERGED_LINES;
+use crate::order::Order;
 use crate::report::{Clue, Outcome, counted, size_label};
 use crate::scan::lines_of;
 use crate::sources::url::{self, Target};
@@ -108,7 +109,7 @@ impl Analysis {
             Ok(Comparison { lines, notes, .. }) => {
                 let clue = |line: &Clue| clues::new(&safe(&line.source), line.line, &safe(&line.text), line.count);
                 let mut lines: Vec<Clue> = lines.iter().map(clue).collect();
-                lines.sort_by_cached_key(|line| -clues::severity(&line.text));
+                lines.order_by(|line| -clues::severity(&line.text));
                 notes.into_iter().for_each(|note| self.warn(format!("Comparison: {note}")));
                 self.update(|state| state.report.new_lines = lines);
             }

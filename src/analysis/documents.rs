@@ -55,7 +55,7 @@ impl Analysis {
     async fn followed(&self, names: &[String]) -> Result<Document, String> {
         let (logs, unread) = self.affordable_logs(&self.all_files().await?);
         let (trail, mut learned) = self.follow(&logs, &[names.to_vec()]).await?;
-        let hits = trail.merged(names);
+        let hits = trail.merged();
         let left_out = hits.len().saturating_sub(MERGED_LINES) + trail.left_out;
         let notes = [
             (unread > 0).then(|| format!("{} of large logs were not downloaded.", size_label(unread))),

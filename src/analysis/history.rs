@@ -5,6 +5,7 @@ use super::{Analysis, input, layout};
 use crate::explain::words::shape;
 use crate::formats::prow_json::Record;
 use crate::investigate::history::{self, Fallen, RunRecord};
+use crate::order::Order;
 use crate::protocol::Lookup;
 use crate::related::queries;
 use crate::report::{Build, Change, Failure, Outcome, Report, Run, VERSION, counted, file_name};
@@ -235,7 +236,7 @@ impl Analysis {
                     .iter()
                     .map(|change| Change { why: concern(change, &failure), ..safe_change(change) })
                     .collect();
-                changes.sort_by_key(|change| change.why.is_none());
+                changes.order_by(|change| change.why.is_none());
                 if is_cut {
                     self.warn(
                         "GitHub lists only the first 250 commits of a range. Its own page has the rest.".to_owned(),

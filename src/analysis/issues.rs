@@ -3,8 +3,9 @@
 use super::assemble::safe;
 use super::{Analysis, State};
 use crate::formats::Mention;
+use crate::order::Order;
 use crate::protocol::Lookup;
-use crate::related::{self, Index, Issue, Subject, queries, repo};
+use crate::related::{self, Issue, Subject, queries, repo};
 use crate::report::{Change, Failure, IssueMatch, IssueRef, Kind, Runner, Strength, thousands};
 use crate::sources::sippy;
 use foldhash::HashMap;
@@ -42,7 +43,7 @@ impl Analysis {
             .or_else(|| report.build.as_ref()?.repo.clone())
             .or_else(by_paths)
             .or_else(|| state.given_issues.first()?.repo.clone());
-        state.index = Index::default();
+        state.index.set_all_aside();
         state.report.failures.iter_mut().for_each(|failure| failure.issues.clear());
         match_issues(state);
     }
@@ -54,7 +55,7 @@ impl Analysis {
         let problems =
             [reading.warnings(), Vec::from_iter(is_other.then(|| format!("{name} is not a list of issues.")))].concat();
         self.update(|state| {
-            state.given_issues.extend(reading.issues);
+            std::rc::Rc::make_mut(&mut state.given_issues).extend(reading.issues);
             self.choose_repo(state);
         });
         if problems.is_empty() { Ok(()) } else { Err(problems.join(" ")) }
@@ -102,7 +103,7 @@ impl Analysis {
     fn add_issues(&self, issues: &[Issue], repo: Option<&str>) {
         if !issues.is_empty() && self.state().report.repo.as_deref() == repo {
             self.update(|state| {
-                issues.iter().for_each(|issue| state.index.add(issue.clone()));
+                issues.iter().for_each(|issue| state.index.add(issue));
                 match_issues(state);
             });
         }
@@ -125,17 +126,20 @@ impl Analysis {
                 .labelled_issues(repo, self.site.labels_of(repo), &|issues| self.add_issues(issues, Some(repo)))
                 .await;
         }
-        let mut searches = searches(&self.state(), repo);
-        searches.truncate(if github.token.is_some() { SEARCHES_WITH_TOKEN } else { SEARCHES });
+        let mut planned = searches(&self.state(), repo);
+        planned.truncate(if github.token.is_some() { SEARCHES_WITH_TOKEN } else { SEARCHES });
         if !self.may_send_text() {
             let sippy = self.sippy_tests().into_iter().map(|(_, name)| format!("Sippy: {name}"));
-            let unsent = searches.into_iter().map(|query| format!("GitHub: {query}")).chain(sippy).collect();
+            let unsent = planned.into_iter().map(|query| format!("GitHub: {query}")).chain(sippy).collect();
             self.update(|state| state.lookups.unsent_queries = unsent);
             return listed.map(|()| may_list);
         }
         // Lists and searches have separate limits, so one may go on without the other.
-        for query in searches {
-            self.add_issues(&github.search(&query).await?, Some(repo));
+        for query in planned {
+            // An earlier search may have found this one's issue.
+            if searches(&self.state(), repo).contains(&query) {
+                self.add_issues(&github.search(&query).await?, Some(repo));
+            }
         }
         listed.map(|()| true)
     }
@@ -212,12 +216,12 @@ fn match_issues(state: &mut State) {
             .for_each(|(issue, fixes)| by_issue.entry(issue.number).or_default().push((change, issue, fixes)));
     }
 
+    let has_issues = !index.is_empty();
     for (at, failure) in report.failures.iter_mut().enumerate() {
         let mut issues: Vec<IssueMatch> =
             failure.issues.iter().filter(|issue| !issue.key.contains('#')).cloned().collect();
         let subject = Subject { failure, symptom: &facts.symptoms[at], job, repo };
-        let ranked =
-            if at < RANKED_FAILURES && !index.is_empty() { related::rank(index, &subject) } else { Vec::new() };
+        let ranked = if at < RANKED_FAILURES && has_issues { related::rank(index, &subject) } else { Vec::new() };
         for mut issue in facts.mentions[at].iter().map(named).chain(ranked) {
             if issues.iter().all(|other| other.key != issue.key) && (own_url.is_none() || issue.url != own_url) {
                 issue.resolution =
@@ -250,7 +254,7 @@ fn match_issues(state: &mut State) {
         let shared = counts.into_values().filter(|(count, _)| count * 2 > members.len().min(RANKED_FAILURES));
         let mut issues: Vec<IssueMatch> =
             shared.map(|(_, issue)| IssueMatch { why: "same error".to_owned(), ..issue.clone() }).collect();
-        issues.sort_by_key(|issue| std::cmp::Reverse((issue.open, issue.number)));
+        issues.order_by(|issue| std::cmp::Reverse((issue.open, issue.number)));
         issues.truncate(3);
         report.groups[members[0].group].issues = issues;
     }

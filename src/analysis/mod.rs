@@ -78,7 +78,7 @@ pub struct State {
     is_public: bool,
     /// The issue that was opened, which is no match for its own failures.
     own_issue: Option<(String, u64)>,
-    given_issues: Vec<Issue>,
+    given_issues: Rc<Vec<Issue>>,
     index: Index,
     baseline: Option<Files>,
 }
@@ -130,7 +130,7 @@ impl Analysis {
             }
             (state.report, state.facts, state.is_complete) = (report, facts, is_complete);
             state.main_log = input.named_file.clone().or(reading.main_log.clone().map(|(path, _)| path));
-            state.given_issues.clone_from(&reading.issues);
+            state.given_issues = Rc::new(if is_complete { reading.issues.clone() } else { Vec::new() });
             if is_complete {
                 state.files.clone_from(&reading.files);
             }

@@ -7,13 +7,12 @@ use crate::limits;
 use crate::protocol::Row;
 use crate::related::Issue;
 use crate::report::{counted, size_label, thousands};
-use crate::scan::{LineIndex, Splitter, unpack};
+use crate::scan::{LineIndex, Splitter, colour, decode, unpack};
 use crate::sources::{File, Files, Form, Opened};
 use crate::viewer::paint;
 use futures::StreamExt;
 use serde_json::Value;
 use std::cell::Cell;
-use std::io::Read;
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
@@ -174,10 +173,7 @@ impl Analysis {
 
     async fn read_text(&self, path: &str, opened: &Opened, meter: &Meter<'_>) -> std::io::Result<Reading> {
         let (head, size) = (opened.head.trim_start_matches('\u{feff}').trim_start(), opened.blob.size());
-        let whole = || {
-            let mut text = String::new();
-            unpack::utf8(opened.blob.reader()).read_to_string(&mut text).map(|_| text)
-        };
+        let whole = || std::io::read_to_string(decode::utf8(&opened.blob));
         let has_issues = head.contains("\"number\"") && head.contains("\"title\"") && size <= limits::DOCUMENT_BYTES;
         if Record::by_name(path).is_some()
             || head.starts_with(['{', '[']) && (has_issues || size <= LARGEST_RECORD_BYTES)
@@ -189,7 +185,7 @@ impl Analysis {
         }
         let mut reading = Reading::default();
         if junit::is_junit(head) {
-            reading.found = junit::read(unpack::utf8(opened.blob.reader()), path);
+            reading.found = junit::read(decode::utf8(&opened.blob), path);
             meter.add(&format!("Reading {path}"), size);
             return Ok(reading);
         }
@@ -200,7 +196,7 @@ impl Analysis {
         let mut found = self.read_log(path, opened, meter).await?;
         if changes::is_merge_log(head) && size <= limits::DOCUMENT_BYTES {
             found = Findings::default();
-            found.changes = changes::read_log(&whole()?.replace('\r', ""));
+            found.changes = changes::read_log(&colour::clean_text(whole()?.trim_start_matches('\u{feff}')));
         }
         reading.main_log = Some((path.to_owned(), (path == "build-log.txt", !found.failures.is_empty(), size)));
         reading.found.absorb(found);
@@ -239,7 +235,7 @@ impl Analysis {
 
 /// `None` for JSON that is neither issues nor one of Prow's records, and so may be a log.
 fn read_json(path: &str, text: &str, has_issues: bool) -> Option<Reading> {
-    let mut values = serde_json::Deserializer::from_str(text).into_iter::<Value>();
+    let mut values = serde_json::Deserializer::from_str(text.trim_start_matches('\u{feff}')).into_iter::<Value>();
     let (mut reading, named) = (Reading::default(), Record::by_name(path));
     let first = match values.next() {
         Some(Ok(value)) => value,

@@ -1,6 +1,6 @@
 //! The report in one line.
 
-use crate::report::{Failure, Kind, Outcome, Report, Status, counted, thousands};
+use crate::report::{Failure, Kind, Outcome, Report, Runner, Status, counted, thousands};
 use foldhash::HashSet;
 
 /// `issues` is how many were given in a file.
@@ -35,7 +35,10 @@ pub fn line(report: &Report, issues: usize) -> String {
     }
     parts.extend((unfinished > 0).then(|| format!("{} never finished", counted(unfinished, "test"))));
     let count = |kind| others.iter().filter(|failure| failure.kind == kind).count();
-    parts.extend((count(Kind::Build) > 0).then(|| "the code did not build".to_owned()));
+    let unbuilt = others.iter().find(|failure| failure.kind == Kind::Build);
+    parts.extend(unbuilt.map(|fault| {
+        format!("the code did not {}", if fault.runner == Runner::Go { "build" } else { "build, or failed a check" })
+    }));
     parts.extend((count(Kind::Step) > 0).then(|| format!("{} failed", counted(count(Kind::Step), "step"))));
     if count(Kind::Log) > 0 && infra.is_none() {
         parts.push(if parts.is_empty() {

@@ -3,19 +3,21 @@
 use super::{dump, gomega, stack};
 use crate::report::card::{Block, DiffLine, Node, Side};
 use crate::text::dedent;
-use similar::{ChangeTag, TextDiff};
 
 /// A shorter dump reads well as it is.
 const SHORTEST_DUMP: usize = 70;
 const MOST_ATTEMPTS: usize = 40;
-/// Diffing takes time in proportion to the square of what differs.
-const LONGEST_DIFF: usize = 16 << 10;
+/// Lines or words. Diffing takes time in proportion to their square.
+const MOST_DIFFED: usize = 1000;
 
 pub fn of(message: &str) -> Vec<Block> {
     // The card shows the place by itself.
     let message =
         regex!(r"(?m)^(\[FAILED\] |fail \[\S+\]: )|^(In \[[\w ()]+\] at: |::error file=|Ginkgo exit error \d).*\n?")
             .replace_all(message, "");
+    // Gomega's frame around an error says nothing that the card does not.
+    let message = regex!(r"(?m)^(Unexpected error|Expected error):\n(\s+<[^\n]*>:\n)?|^(not to have )?occurred$")
+        .replace_all(&message, "");
     let mut blocks = Vec::new();
     match comparison(&message) {
         Some((range, diff)) => {
@@ -67,35 +69,28 @@ fn comparison(message: &str) -> Option<(std::ops::Range<usize>, Vec<DiffLine>)> 
 }
 
 fn diff(expected: &str, actual: &str) -> Option<Vec<DiffLine>> {
-    if expected.len() + actual.len() > LONGEST_DIFF || expected == actual {
+    let by_lines = expected.contains('\n') || actual.contains('\n');
+    let [wanted, got] = [expected, actual].map(|text| match by_lines {
+        true => text.lines().collect::<Vec<_>>(),
+        false => text.split_inclusive(' ').collect(),
+    });
+    if wanted.len().max(got.len()) > MOST_DIFFED || expected == actual {
         return None;
     }
-    if expected.contains('\n') || actual.contains('\n') {
-        let (expected, actual) = (format!("{expected}\n"), format!("{actual}\n"));
-        let lines = TextDiff::from_lines(&expected, &actual);
-        let line = |change: similar::Change<&str>| DiffLine {
-            side: side(change.tag()),
-            parts: vec![(change.value().trim_end().to_owned(), false)],
-        };
-        return Some(lines.iter_all_changes().map(line).collect());
+    let side = |part: diff::Result<&&str>| match part {
+        diff::Result::Left(text) => (Side::Expected, (*text).to_owned()),
+        diff::Result::Right(text) => (Side::Actual, (*text).to_owned()),
+        diff::Result::Both(text, _) => (Side::Both, (*text).to_owned()),
+    };
+    let parts: Vec<(Side, String)> = diff::slice(&wanted, &got).into_iter().map(side).collect();
+    if by_lines {
+        return Some(parts.into_iter().map(|(side, text)| DiffLine { side, parts: vec![(text, false)] }).collect());
     }
-    let words = TextDiff::from_words(expected, actual);
-    let line = |wanted: Side| {
-        let changes = words.iter_all_changes().filter(|change| [wanted, Side::Both].contains(&side(change.tag())));
-        DiffLine {
-            side: wanted,
-            parts: changes.map(|change| (change.value().to_owned(), change.tag() != ChangeTag::Equal)).collect(),
-        }
+    let line = |own: Side| {
+        let parts = parts.iter().filter(|(side, _)| [own, Side::Both].contains(side));
+        DiffLine { side: own, parts: parts.map(|(side, text)| (text.clone(), *side == own)).collect() }
     };
     Some(vec![line(Side::Expected), line(Side::Actual)])
-}
-
-fn side(tag: ChangeTag) -> Side {
-    match tag {
-        ChangeTag::Equal => Side::Both,
-        ChangeTag::Delete => Side::Expected,
-        ChangeTag::Insert => Side::Actual,
-    }
 }
 
 fn stacks(text: &str, blocks: &mut Vec<Block>) {

@@ -30,8 +30,9 @@ impl<'a> Parser<'a> {
     }
 
     fn value(&mut self, depth: usize) -> Option<Node> {
-        let annotation =
-            self.take(regex!(r"^<[^<>\n]*>: ?")).map(|text| text[1..].split([' ', '>']).next().unwrap_or_default());
+        let annotation = self
+            .take(regex!(r"^<[^<>\n]*>: ?|^<[^<>\n]* \| [^<>\n]*>"))
+            .map(|text| text[1..].split([' ', '>']).next().unwrap_or_default());
         let scalar = |value: &str| Some(Node { value: value.to_owned(), ..Node::default() });
         if let Some(text) = self.take(regex!(r#"^"(?:[^"\\\n]|\\.)*""#)) {
             return scalar(text);

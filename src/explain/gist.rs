@@ -245,7 +245,7 @@ fn error_sentence(text: &str) -> String {
 }
 
 fn is_marked(line: &str) -> bool {
-    regex!(r"(?i-u)^\W*(error|fatal|level=(error|fatal))\b|\berror:|^\S+\.go:\d+:\d+: ").is_match(line)
+    regex!(r"(?i-u)^\W*(error|fatal|conflict|level=(error|fatal))\b|\berror:|^\S+\.go:\d+:\d+: ").is_match(line)
 }
 
 /// The first line, and the next ones while a colon or bracket promises more.

@@ -3,6 +3,7 @@
 
 use super::Symptom;
 use super::words::{is_generic, words};
+use crate::order::Order;
 use crate::report::{Failure, Group, Status, file_name};
 use crate::text::{hash, shorten, squeeze};
 use foldhash::{HashMap, HashSet};
@@ -19,7 +20,7 @@ fn keys(failure: &Failure, symptom: &Symptom) -> Vec<u64> {
             .step()
             .map(|step| hash((key, words(step).into_iter().filter_map(|word| word.key).collect::<Vec<_>>())));
         // With no names to ignore, one telling word is enough; and tests that were cut short were cut together.
-        let is_telling = |word: &String| !is_generic(word) && word.starts_with(char::is_alphabetic);
+        let is_telling = |word: &String| !is_generic(word) && word.chars().all(char::is_alphabetic);
         let is_same = failure.status == Status::Unfinished
             || symptom.place.is_none() && failure.location.is_none() && key.iter().any(is_telling);
         return place.into_iter().chain(step).chain(is_same.then(|| hash(&symptom.headline))).collect();
@@ -49,8 +50,8 @@ pub fn assign(failures: &mut [Failure], symptoms: &[Symptom]) -> Vec<Group> {
     let mut members: HashMap<usize, Vec<usize>> = HashMap::default();
     (0..failures.len()).for_each(|at| members.entry(leader(&mut leaders, at)).or_default().push(at));
     let mut groups: Vec<_> = members.into_values().map(|members| (describe(&members, symptoms), members)).collect();
-    groups.sort_by_cached_key(|(group, members)| {
-        let gravity = members.iter().map(|&at| (failures[at].status == Status::Flaky, failures[at].kind)).min();
+    groups.order_by(|(group, members)| {
+        let gravity = members.iter().map(|&at| (failures[at].status, failures[at].kind)).min();
         let first = members.iter().map(|&at| &failures[at].id).min().cloned();
         (gravity, std::cmp::Reverse(group.count), group.symptom.clone(), first)
     });
@@ -75,7 +76,7 @@ fn describe(members: &[usize], symptoms: &[Symptom]) -> Group {
     if headlines.len() == 1 {
         texts = headlines.into_iter().collect();
     }
-    texts.sort_unstable();
+    texts.order_by(|text| *text);
     texts.dedup();
     let mut uses: HashMap<&str, usize> = HashMap::default();
     for text in &texts {

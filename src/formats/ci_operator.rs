@@ -122,7 +122,7 @@ pub fn recognise_step(finding: &mut Finding, container: &str) {
     finding.kind = Kind::Step;
     finding.alias = regex!(r"(\S+) container \S+$").captures(&finding.name).map(|pod| pod[1].to_owned());
     let runs_tests =
-        is_kubetest && regex!(r"^(\w+ )?Tests?$|(?i:ginkgo)|^SkewTest$|^UpgradeTest$").is_match(&finding.name);
+        is_kubetest && regex!(r"^(\w+ )?Tests?$|[Gg]inkgo|^SkewTest$|^UpgradeTest$").is_match(&finding.name);
     finding.role =
         if finding.name == "Overall" || finding.name.starts_with("Run multi-stage test ") && finding.alias.is_none() {
             Role::Summary

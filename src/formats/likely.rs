@@ -69,7 +69,7 @@ impl Format for Likely {
         let is_build = weight == Some(Weight::Diagnostic) && self.pattern.is_none();
         found.fallback = (!output.is_empty()).then(|| Finding {
             kind: if is_build { Kind::Build } else { Kind::Log },
-            name: if is_build { "Compiler or linter errors" } else { "The run failed outside any test" }.to_owned(),
+            name: if is_build { "Compiler or linter errors" } else { "The likeliest lines of the log" }.to_owned(),
             headline: best.filter(|_| weight > Some(Weight::Closing)).map(|(.., text)| shorten(&lossy(text), 300)),
             message: if weight > Some(Weight::Closing) { message } else { output.clone() },
             output: if weight > Some(Weight::Closing) { output } else { String::new() },

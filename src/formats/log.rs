@@ -3,6 +3,7 @@
 use super::json_lines::{self, Event, GoEvent, Pretty};
 use super::{Findings, Format, Formats, Line, nesting};
 use crate::limits::LINE_BYTES;
+use crate::order::Order;
 use crate::scan::prefix::Prefixes;
 use crate::scan::{Recent, colour, lines_of};
 use std::collections::BTreeMap;
@@ -66,6 +67,8 @@ impl LogParser {
     #[inline]
     fn line(&mut self, text: &[u8]) {
         let text = text.trim_ascii_end();
+        let uncoloured = colour::has_bare_codes(text).then(|| colour::strip_bare(text));
+        let text = uncoloured.as_deref().map_or(text, <[u8]>::trim_ascii_end);
         if (text.last() == Some(&b'}') || self.pretty.wants(text)) && self.json(text) {
             return;
         }
@@ -107,7 +110,7 @@ impl LogParser {
         let mut found = self.plain.finish(self.number);
         found.absorb(self.closed);
         self.packages.into_values().for_each(|stream| found.absorb(stream.finish(self.number)));
-        found.failures.sort_by_key(|finding| finding.line);
+        found.failures.order_by(|finding| finding.line);
         super::mentions::attach(&mut found);
         found.close(source)
     }
@@ -124,22 +127,8 @@ struct Stream {
 }
 
 impl Stream {
-    #[inline]
     fn line(&mut self, number: u32, text: &[u8]) {
         let trimmed = text.trim_ascii_start();
-        if colour::has_bare_codes(trimmed) {
-            return self.bare_line(number, text);
-        }
-        self.clean_line(number, text, trimmed);
-    }
-
-    #[cold]
-    fn bare_line(&mut self, number: u32, text: &[u8]) {
-        let clean = colour::strip_bare(text);
-        self.clean_line(number, clean.trim_ascii_end(), clean.trim_ascii());
-    }
-
-    fn clean_line(&mut self, number: u32, text: &[u8], trimmed: &[u8]) {
         let line = Line { number, text, trimmed, indent: text.len() - trimmed.len(), before: &self.recent };
         self.formats.line(&line, &mut self.found);
         self.recent.push_line(text);
@@ -152,10 +141,7 @@ impl Stream {
         }
         let mut whole = std::mem::take(&mut self.unfinished);
         whole.pop_if(|last| *last == b'\n');
-        whole.push(b'\n');
-        for line in lines_of(colour::strip(&whole, &mut Vec::new())) {
-            self.line(number, colour::last_written(line).trim_ascii_end());
-        }
+        colour::clean_lines(&whole, |line| self.line(number, line.trim_ascii_end()));
         whole.clear();
         self.unfinished = whole;
     }

@@ -2,6 +2,7 @@
 //! runner's report. The runner that owns a stretch of lines has the say over them.
 
 use super::{Finding, Findings, Role};
+use crate::order::Order;
 use crate::report::{Kind, Runner};
 
 /// Ginkgo may print deprecation notices between its verdict and that of the Go test around it.
@@ -30,7 +31,7 @@ pub fn resolve(found: &mut Findings) {
         .iter_mut()
         .filter(|finding| finding.runner == Runner::Go && finding.kind == Kind::Test)
         .collect();
-    go_tests.sort_by_key(|test| test.line);
+    go_tests.order_by(|test| test.line);
     let mut wrappers = foldhash::HashSet::default();
     for suite in suites.iter().filter(|suite| suite.failed) {
         let end = *suite.lines.end();

@@ -15,6 +15,7 @@
 use super::finding::Span;
 use super::{Finding, Findings, Format, Line};
 use crate::limits::MESSAGE_BYTES;
+use crate::order::Order;
 use crate::report::{Runner, Status};
 use crate::scan::Excerpt;
 use crate::text::{dedent, go_seconds, lossy, squeeze};
@@ -59,7 +60,7 @@ impl Format for OpenShift {
         let Some((first, last)) = self.lines else { return };
         found.spans.push(Span { runner: Runner::OpenShift, lines: first..=last, failed: false });
         let mut running: Vec<_> = self.running.drain().collect();
-        running.sort_by_key(|(_, line)| *line);
+        running.order_by(|(_, line)| *line);
         for (name, line) in running {
             let message = "This test started and never ended.".to_owned();
             found.add(Finding { status: Status::Unfinished, message, ..finding(&name, line.min(end.number)) });

@@ -2,6 +2,7 @@
 //! only because something else did.
 
 use super::{Finding, Findings, Role, names};
+use crate::order::Order;
 use crate::report::{Kind, Outcome, Runner, Status};
 use crate::text::sounds_bad;
 use foldhash::{HashMap, HashSet};
@@ -124,7 +125,7 @@ fn settle(entry: &mut Sightings) {
         (Some(Status::Flaky), _) | (_, Some(Status::Flaky)) => Status::Flaky,
         (junit, console) => junit.or(console).unwrap_or_default(),
     };
-    entry.all.sort_by_key(|finding| (finding.message.is_empty(), finding.role == Role::Summary));
+    entry.all.order_by(|finding| (finding.message.is_empty(), finding.role == Role::Summary));
     if entry.best().role != Role::Summary {
         entry.all.retain(|finding| finding.role != Role::Summary);
     }

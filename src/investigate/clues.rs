@@ -3,6 +3,7 @@
 use super::objects::is_unique;
 use super::trail::Trail;
 use crate::explain::words::{is_generic, shape};
+use crate::order::Order;
 use crate::report::Clue;
 use crate::text::shorten;
 use foldhash::HashMap;
@@ -49,16 +50,24 @@ pub fn severity(line: &str) -> i32 {
 
 /// `logs` are the paths of the logs that were searched.
 pub fn pick(case: &Case, trail: &Trail, logs: &[&str]) -> Vec<Clue> {
-    let anchors: Vec<usize> =
-        case.names.iter().filter(|name| is_unique(name)).flat_map(|name| trail.of(name)).copied().collect();
+    // A generated child's name may recur in another namespace; a UID never does.
+    let is_own = |name: &String| is_unique(name) && (case.names.contains(name) || super::objects::uid().is_match(name));
+    let anchors: Vec<usize> = case
+        .names
+        .iter()
+        .chain(case.learned)
+        .filter(|name| is_own(name))
+        .flat_map(|name| trail.of(name))
+        .copied()
+        .collect();
     let shifts = trail.zone_shifts(&anchors, case.window.map(|(start, _)| start));
     // For each line: how many of the names it holds, and whether one of them belongs to this test alone.
     let mut holds: HashMap<usize, (i32, bool)> = HashMap::default();
     for name in case.names.iter().chain(case.learned) {
-        let is_own = is_unique(name) && (case.names.contains(name) || super::objects::uid().is_match(name));
+        let (weight, is_own) = (1 + i32::from(case.message.contains(name.as_str())), is_own(name));
         for &hit in trail.of(name) {
             let (count, own) = holds.entry(hit).or_default();
-            (*count, *own) = (*count + 1 + i32::from(case.message.contains(name.as_str())), *own || is_own);
+            (*count, *own) = (*count + weight, *own || is_own);
         }
     }
     let words: Vec<&str> = case
@@ -103,7 +112,7 @@ pub fn pick(case: &Case, trail: &Trail, logs: &[&str]) -> Vec<Clue> {
         entry.2 += 1;
     }
     let mut ranked: Vec<_> = best.into_values().filter(|(score, ..)| *score >= LEAST_SCORE).collect();
-    ranked.sort_unstable_by_key(|&(score, at, _)| (-score, at));
+    ranked.order_by(|&(score, at, _)| (-score, at));
     // Beside a line that explains much, one that explains little is noise.
     let top = ranked.first().map_or(0, |(score, ..)| *score);
     ranked.retain(|(score, ..)| *score > top - 3);

@@ -2,6 +2,7 @@
 
 use crate::explain::{Symptom, groups};
 use crate::formats::names;
+use crate::order::Order;
 use crate::report::{
     Build, Failure, GridGroup, GridRow, History, Kind, Link, Mark, Outcome, Run, Status, Verdict, short_commit,
 };
@@ -120,8 +121,10 @@ pub fn grid(records: &[RunRecord]) -> Vec<GridGroup> {
     let (mut failures, symptoms): (Vec<Failure>, Vec<Symptom>) =
         fallen.map(|fallen| (fallen.failure.clone(), fallen.symptom.clone())).unzip();
     let groups = groups::assign(&mut failures, &symptoms);
-    let mut grid: Vec<GridGroup> =
-        groups.into_iter().map(|group| GridGroup { symptom: group.symptom, tests: Vec::new() }).collect();
+    let mut grid: Vec<GridGroup> = groups
+        .into_iter()
+        .map(|group| GridGroup { symptom: group.symptom, count: group.count, tests: Vec::new() })
+        .collect();
     let mut listed = HashSet::default();
     for (failure, symptom) in
         failures.iter().zip(&symptoms).filter(|(failure, _)| listed.insert((failure.group, &failure.id)))
@@ -129,6 +132,7 @@ pub fn grid(records: &[RunRecord]) -> Vec<GridGroup> {
         let marks = records.iter().map(|record| record.mark(failure, symptom)).collect();
         grid[failure.group].tests.push(GridRow { id: failure.id.clone(), name: failure.name.clone(), marks });
     }
+    grid.order_by(|group| std::cmp::Reverse(group.count));
     grid
 }
 

@@ -1,6 +1,7 @@
 //! The lines of a build's logs that hold an object's name, and the further names that they teach.
 
 use super::objects;
+use crate::order::Order;
 use crate::scan::{Matcher, time};
 use crate::text::{lossy, shorten};
 use foldhash::{HashMap, HashSet};
@@ -31,7 +32,7 @@ impl Trail {
     /// Longer names come first, so that an automaton prefers them to their own beginnings.
     pub fn matcher(names: &[String]) -> Result<Matcher, String> {
         let mut names: Vec<&String> = names.iter().collect::<HashSet<_>>().into_iter().collect();
-        names.sort_by_key(|name| (std::cmp::Reverse(name.len()), *name));
+        names.order_by(|name| (std::cmp::Reverse(name.len()), *name));
         Matcher::any_of(&names)
     }
 
@@ -98,7 +99,7 @@ impl Trail {
             firsts.entry(log).and_modify(|first| *first = time.min(*first)).or_insert(time);
         }
         let mut times: Vec<i64> = firsts.values().copied().collect();
-        times.sort_unstable();
+        times.order_by(|time| *time);
         let reference = reference.or(times.get(times.len() / 2).copied()).unwrap_or(0);
         let shift = |first: i64| {
             let shift = (reference - first + HALF_HOUR / 2).div_euclid(HALF_HOUR) * HALF_HOUR;
@@ -108,12 +109,17 @@ impl Trail {
     }
 
     /// All hits, in the order of their times.
-    pub fn merged(&self, names: &[String]) -> Vec<&Hit> {
-        let unique: Vec<usize> =
-            names.iter().filter(|name| objects::is_unique(name)).flat_map(|name| self.of(name)).copied().collect();
+    pub fn merged(&self) -> Vec<&Hit> {
+        let unique: Vec<usize> = self
+            .by_name
+            .iter()
+            .filter(|(name, _)| objects::is_unique(name))
+            .flat_map(|(_, hits)| hits)
+            .copied()
+            .collect();
         let shifts = self.zone_shifts(&unique, None);
         let mut hits: Vec<&Hit> = self.hits.iter().collect();
-        hits.sort_by_key(|hit| (hit.time.map(|time| time + shifts.get(&hit.log).unwrap_or(&0)), hit.log, hit.line));
+        hits.order_by(|hit| (hit.time.map(|time| time + shifts.get(&hit.log).unwrap_or(&0)), hit.log, hit.line));
         hits
     }
 }

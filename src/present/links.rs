@@ -68,7 +68,7 @@ pub fn searches(failure: &Failure, report: &Report, site: &Site) -> Vec<Link> {
         Some(repo) => format!("https://github.com/{repo}/issues?q={}", encode(&queries::in_repo(phrase, None))),
         None => format!("https://github.com/search?type=issues&q={}", encode(&queries::in_repo(phrase, None))),
     };
-    let by_error = queries::for_symptom(&Symptom::stated(&failure.headline));
+    let by_error = queries::for_symptom(&Symptom::stated(&failure.headline)).filter(|_| !failure.message.is_empty());
     let by_test = queries::for_test(failure);
     let mut links = Vec::new();
     links.extend(by_test.as_ref().map(|phrase| link("Search GitHub by test", github(phrase))));

@@ -1,5 +1,6 @@
 //! Which cards the page shows: all of a short report, and of a long one as many as were asked for.
 
+use crate::order::Order;
 use crate::protocol::{Listing, Section};
 use crate::report::{Failure, Report};
 
@@ -49,7 +50,7 @@ pub fn list(report: &Report, listing: &Listing) -> Listed {
         }
     };
     if listing.flat {
-        matching.sort_by_key(|&at| &failures[at].name);
+        matching.order_by(|&at| &failures[at].name);
         let mut all = section(None, &matching, PAGE * (1 + presses(None)));
         return Listed { matching: matching.len(), unlisted: std::mem::take(&mut all.unlisted), sections: vec![all] };
     }

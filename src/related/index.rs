@@ -20,16 +20,16 @@ pub(super) struct Entry {
     pub terms: Vec<u64>,
     /// It quotes an error, so that a failure's own can be said to differ.
     pub quotes_error: bool,
-    /// A newer copy has been added.
+    /// It was set aside, or a newer copy has been added.
     pub is_stale: bool,
 }
 
 impl Index {
-    pub fn add(&mut self, issue: Issue) {
+    pub fn add(&mut self, issue: &Issue) {
         let key = (issue.repo.clone(), issue.number);
         if let Some(old) = self.by_number.get(&key).map(|&at| &mut self.entries[at]) {
             if old.issue.title == issue.title && old.issue.body == issue.body {
-                old.issue = issue;
+                (old.issue.open, old.is_stale) = (issue.open, false);
                 return;
             }
             old.is_stale = true;
@@ -56,12 +56,17 @@ impl Index {
             terms,
             quotes_error,
             is_stale: false,
-            issue,
+            issue: issue.clone(),
         });
     }
 
+    /// Adding an issue again brings it back without the cost of indexing it.
+    pub fn set_all_aside(&mut self) {
+        self.entries.iter_mut().for_each(|entry| entry.is_stale = true);
+    }
+
     pub fn is_empty(&self) -> bool {
-        self.entries.is_empty()
+        self.entries.iter().all(|entry| entry.is_stale)
     }
 
     /// An issue that was saved without its URL stands for any repository.

@@ -4,7 +4,9 @@ use super::index::{Entry, Index};
 use super::terms;
 use crate::explain::{Symptom, words::is_generic};
 use crate::formats::names::is_go_test;
+use crate::order::Order;
 use crate::report::{Failure, IssueMatch, Kind, Strength, file_name};
+use std::cmp::Reverse;
 
 /// How many issues get the close reading.
 const CANDIDATES: usize = 30;
@@ -27,7 +29,7 @@ impl Weighted {
         let words: Vec<(u64, f32)> = tokens.iter().map(word).collect();
         let pairs = words.windows(2).map(|two| (terms::pair(two[0].0, two[1].0), (two[0].1 + two[1].1) / 2.0));
         let mut all: Vec<(u64, f32)> = words.iter().copied().chain(pairs).filter(|(_, weight)| *weight > 0.0).collect();
-        all.sort_unstable_by_key(|(term, _)| *term);
+        all.order_by(|(term, _)| *term);
         all.dedup_by_key(|(term, _)| *term);
         Self(all.into_iter().map(|(term, weight)| (term, weight * index.rarity(term))).collect())
     }
@@ -93,9 +95,7 @@ pub fn rank(index: &Index, subject: &Subject) -> Vec<IssueMatch> {
     }
     let entries = candidates.into_iter().map(|at| &index.entries[at]);
     let mut judged: Vec<_> = entries.filter_map(|entry| Some((query.judge(entry)?, &entry.issue))).collect();
-    judged.sort_by(|((a, a_score, _), a_issue), ((b, b_score, _), b_issue)| {
-        a.cmp(b).then(b_score.total_cmp(a_score)).then(b_issue.number.cmp(&a_issue.number))
-    });
+    judged.order_by(|((strength, score, _), issue)| (*strength, Reverse(((score * 1e4) as u32, issue.number))));
     judged
         .into_iter()
         .take(MOST_MATCHES)

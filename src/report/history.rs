@@ -100,10 +100,12 @@ impl Mark {
     }
 }
 
-/// The tests of a job that most recently failed with one symptom, against the report's runs.
+/// The tests of a job that failed with one symptom, against the report's runs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct GridGroup {
     pub symptom: String,
+    /// Failures with it, in all the runs.
+    pub count: usize,
     pub tests: Vec<GridRow>,
 }
 

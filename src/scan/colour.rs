@@ -87,16 +87,24 @@ pub fn strip_bare(line: &[u8]) -> Vec<u8> {
     clean
 }
 
-/// A text as a terminal would leave it: no codes, and nothing that a carriage return wrote over.
-pub fn clean_text(text: &str) -> String {
-    let mut clean = Vec::with_capacity(text.len());
-    for line in strip(text.as_bytes(), &mut Vec::new()).split(|&byte| byte == b'\n') {
-        match last_written(line) {
-            line if has_bare_codes(line) => clean.extend(strip_bare(line)),
-            line => clean.extend_from_slice(line),
+/// Each line as a terminal would leave it: no codes, and nothing that a carriage return wrote over.
+pub fn clean_lines(text: &[u8], mut each: impl FnMut(&[u8])) {
+    let mut scratch = Vec::new();
+    let (text, mut start) = (strip(text, &mut scratch), 0);
+    for end in memchr_iter(b'\n', text).chain([text.len()]) {
+        match last_written(&text[std::mem::replace(&mut start, end + 1)..end]) {
+            line if has_bare_codes(line) => each(&strip_bare(line)),
+            line => each(line),
         }
-        clean.push(b'\n');
     }
+}
+
+pub fn clean_text(text: &str) -> String {
+    let mut clean = Vec::with_capacity(text.len() + 1);
+    clean_lines(text.as_bytes(), |line| {
+        clean.extend_from_slice(line);
+        clean.push(b'\n');
+    });
     clean.pop();
     crate::text::lossy(&clean)
 }

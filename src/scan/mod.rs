@@ -2,6 +2,7 @@
 
 mod blob;
 pub mod colour;
+pub mod decode;
 mod excerpt;
 mod lines;
 pub mod prefix;
@@ -12,4 +13,4 @@ pub mod unpack;
 pub use blob::{Blob, BlobReader, Sink, Store};
 pub use excerpt::{Excerpt, Recent};
 pub use lines::{LineIndex, Splitter, count_lines, lines_of};
-pub use search::Matcher;
+pub use search::{Matcher, user_regex};

@@ -1,16 +1,22 @@
 //! Finds the lines that match a text, a regular expression or one of several names.
 
+use crate::order::Order;
 use memchr::{memchr, memmem::Finder, memrchr};
 use regex::bytes::{Regex, RegexBuilder};
 use std::ops::Range;
 
 /// Up to this many, a SIMD pass for each word beats one automaton for all, which has no SIMD in WASM.
 const SEPARATE_PASSES: usize = 10;
+/// Enough text to tell which word is rarest.
+const SAMPLE_BYTES: usize = 16 << 10;
 
+#[derive(Default)]
 pub struct Matcher {
     patterns: Vec<Pattern>,
     /// The patterns are in lower case, and see the text lowered.
     lowers: bool,
+    /// Words that each match of a regular expression holds. The rarest is looked for first.
+    required: Vec<Finder<'static>>,
     scratch: Vec<u8>,
 }
 
@@ -19,18 +25,19 @@ enum Pattern {
     Regex(Regex),
 }
 
-impl Pattern {
-    fn regex(pattern: &str, any_case: bool) -> Result<Self, String> {
-        let build = |unicode| {
-            RegexBuilder::new(pattern).multi_line(true).crlf(true).unicode(unicode).case_insensitive(any_case).build()
-        };
-        let regex = build(!pattern.is_ascii()).or_else(|_| build(true));
-        regex.map(Self::Regex).map_err(|error| {
-            let text = error.to_string();
-            format!("Not a valid regular expression: {}", text.rsplit("error: ").next().unwrap_or(&text))
-        })
-    }
+/// A user's or a site's pattern. Its classes, such as `\w`, are those of ASCII.
+pub fn user_regex(pattern: &str) -> Result<Regex, String> {
+    let build = |unicode| {
+        RegexBuilder::new(pattern).multi_line(true).crlf(true).unicode(unicode).dfa_size_limit(32 << 20).build()
+    };
+    // Only Unicode mode allows other letters within brackets.
+    build(false).or_else(|error| build(true).map_err(|_| error)).map_err(|error| {
+        let text = error.to_string();
+        format!("Not a valid regular expression: {}", text.rsplit("error: ").next().unwrap_or(&text))
+    })
+}
 
+impl Pattern {
     fn find(&self, text: &[u8], from: usize) -> Option<Range<usize>> {
         match self {
             Self::Word(word) => word.find(&text[from..]).map(|at| from + at..from + at + word.needle().len()),
@@ -44,16 +51,21 @@ impl Matcher {
     pub fn new(pattern: &str, is_regex: bool) -> Result<Self, String> {
         let unescaped = if is_regex { regex!(r"\\.").replace_all(pattern, "") } else { pattern.into() };
         let any_case = !unescaped.chars().any(char::is_uppercase);
-        let lowers = any_case && pattern.is_ascii() && unescaped.chars().any(char::is_lowercase);
+        let lowers = any_case && unescaped.chars().any(char::is_lowercase);
         let words: Vec<&str> = if is_regex { pattern.split('|').collect() } else { vec![pattern] };
         let is_plain =
             |word: &&str| !word.is_empty() && (!is_regex || !word.contains(|c| r"\.+*?()[]{}^$".contains(c)));
         if pattern.is_ascii() && words.iter().all(is_plain) {
             return Ok(Self { lowers, ..Self::any_of(&words)? });
         }
-        let pattern = if is_regex { pattern.to_owned() } else { regex::escape(pattern) };
-        let patterns = vec![Pattern::regex(&pattern, any_case && !pattern.is_ascii())?];
-        Ok(Self { patterns, lowers, scratch: Vec::new() })
+        // Only ASCII is lowered in the text, so other letters are looked for in both cases.
+        let both_cases = |letter: char| match letter.is_ascii() || !any_case {
+            true => regex::escape(letter.encode_utf8(&mut [0; 4])),
+            false => format!("(?:{letter}|{})", letter.to_uppercase()),
+        };
+        let pattern: String = if is_regex { pattern.to_owned() } else { pattern.chars().map(both_cases).collect() };
+        let patterns = vec![Pattern::Regex(user_regex(&pattern)?)];
+        Ok(Self { patterns, lowers, required: required_words(&pattern), ..Self::default() })
     }
 
     /// Exact words.
@@ -62,9 +74,9 @@ impl Matcher {
         let patterns = if words.clone().count() <= SEPARATE_PASSES {
             words.map(|word| Pattern::Word(Box::new(Finder::new(word).into_owned()))).collect()
         } else {
-            vec![Pattern::regex(&words.map(regex::escape).collect::<Vec<_>>().join("|"), false)?]
+            vec![Pattern::Regex(user_regex(&words.map(regex::escape).collect::<Vec<_>>().join("|"))?)]
         };
-        Ok(Self { patterns, lowers: false, scratch: Vec::new() })
+        Ok(Self { patterns, ..Self::default() })
     }
 
     fn prepare<'a>(lowers: bool, scratch: &'a mut Vec<u8>, text: &'a [u8]) -> &'a [u8] {
@@ -72,18 +84,27 @@ impl Matcher {
             return text;
         }
         scratch.clear();
-        scratch.extend(text.iter().map(u8::to_ascii_lowercase));
+        scratch.extend_from_slice(text);
+        lower(scratch);
         scratch
     }
 
     /// Calls `each` with every matching line of a block, and the number of lines before it there.
     pub fn lines(&mut self, block: &[u8], mut each: impl FnMut(u32, &[u8])) {
         let text = Self::prepare(self.lowers, &mut self.scratch, block);
+        if self.required.len() > 1 && text.len() >= SAMPLE_BYTES {
+            self.required.order_by(|word| word.find_iter(text).count());
+            self.required.truncate(1);
+        }
         let mut lines = Vec::new();
         for pattern in &self.patterns {
+            let next = |from: usize| match self.required.first() {
+                Some(word) => word.find(&text[from..]).map(|at| from + at..from + at),
+                None => pattern.find(text, from).filter(|found| found.start < text.len()),
+            };
             let mut from = 0;
             while from < text.len()
-                && let Some(found) = pattern.find(text, from).filter(|found| found.start < text.len())
+                && let Some(found) = next(from)
             {
                 let start = memrchr(b'\n', &text[..found.start]).map_or(0, |at| at + 1);
                 let end = memchr(b'\n', &text[found.start..]).map_or(text.len(), |at| found.start + at);
@@ -96,12 +117,16 @@ impl Matcher {
                     }
                     break;
                 }
-                lines.push((start, end));
+                if self.required.is_empty() || pattern.find(&text[start..end], 0).is_some() {
+                    lines.push((start, end));
+                }
                 from = end + 1;
             }
         }
-        lines.sort_unstable();
-        lines.dedup();
+        if self.patterns.len() > 1 {
+            lines.order_by(|(start, _)| *start);
+            lines.dedup();
+        }
         let (mut before, mut counted) = (0, 0);
         for (start, end) in lines {
             before += super::count_lines(&block[std::mem::replace(&mut counted, start)..start]);
@@ -126,9 +151,34 @@ impl Matcher {
     }
 }
 
+/// The literals in a pattern's outermost sequence.
+fn required_words(pattern: &str) -> Vec<Finder<'static>> {
+    use regex_syntax::hir::{HirKind, Literal};
+    let parsed = regex_syntax::ParserBuilder::new().unicode(false).utf8(false).build().parse(pattern);
+    let Ok(HirKind::Concat(parts)) = parsed.map(|pattern| pattern.into_kind()) else { return Vec::new() };
+    let word = |part: &regex_syntax::hir::Hir| match part.kind() {
+        HirKind::Literal(Literal(word)) if word.len() >= 3 => Some(Finder::new(word).into_owned()),
+        _ => None,
+    };
+    parts.iter().filter_map(word).collect()
+}
+
+/// Eight bytes at a time, since a build for size does not vectorise the standard loop.
+fn lower(text: &mut [u8]) {
+    const EACH: u64 = 0x0101_0101_0101_0101;
+    let (words, rest) = text.as_chunks_mut();
+    for word in words {
+        let bytes = u64::from_ne_bytes(*word);
+        let ascii = bytes & (0x7f * EACH);
+        let is_capital = (ascii + (0x80 - 0x41) * EACH) & !(ascii + (0x80 - 0x5b) * EACH) & !bytes & (0x80 * EACH);
+        *word = (bytes | is_capital >> 2).to_ne_bytes();
+    }
+    rest.make_ascii_lowercase();
+}
+
 impl From<Regex> for Matcher {
     fn from(regex: Regex) -> Self {
-        Self { patterns: vec![Pattern::Regex(regex)], lowers: false, scratch: Vec::new() }
+        Self { patterns: vec![Pattern::Regex(regex)], ..Self::default() }
     }
 }
 

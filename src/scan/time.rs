@@ -1,67 +1,67 @@
 //! The time of a log line, in milliseconds since 1970. A time with no zone is read as UTC.
 
-use jiff::{Timestamp, civil::DateTime, tz::Offset};
-use regex::Captures;
+use time::{Date, Month, UtcDateTime};
 
 /// `near` is a time within half a year of the line's, for formats that leave out the year.
 pub fn of_line(line: &str, near: i64) -> Option<i64> {
     let start = line.trim_start();
     let start = &start[..start.floor_char_boundary(48)];
     if let Some(found) = regex!(r"^[IWEF](\d\d)(\d\d) ([\d:.]{8,})").captures(start) {
-        return yearless(found[1].parse().ok()?, &found, near);
+        return yearless(found[1].parse().ok()?, &found[2], &found[3], near);
     }
     if let Some(found) = regex!(r"^([A-Z][a-z]{2}) +(\d\d?) ([\d:.]{8,})").captures(start) {
-        return yearless(month(&found[1])?, &found, near);
+        return yearless(month(&found[1])?, &found[2], &found[3], near);
     }
-    let full = regex!(r"(\d{4})[-/](\d\d)[-/](\d\d)[T ](\d\d:\d\d:\d\d(?:\.\d+)?)([+-]\d\d:?\d\d)?");
     let is_json = start.starts_with('{');
     if is_json && let Some(found) = regex!(r#""(?:ts|__REALTIME_TIMESTAMP)": ?"?(\d{10,16}(?:\.\d+)?)"#).captures(line)
     {
         // Seconds, milliseconds or microseconds: the size tells which.
-        let value: f64 = found[1].parse().ok()?;
-        return Some(
-            (value
-                * if value < 1e11 {
-                    1e3
-                } else if value < 1e14 {
-                    1.0
-                } else {
-                    1e-3
-                }) as i64,
-        );
+        return Some(match found[1].parse::<f64>().ok()? {
+            seconds @ ..1e11 => seconds * 1e3,
+            millis @ ..1e14 => millis,
+            micros => micros / 1e3,
+        } as i64);
     }
-    if let Some(found) = full.captures(if is_json { line } else { start }) {
-        let zone = found.get(5).map_or("Z", |zone| zone.as_str());
-        return rfc3339(&format!("{}-{}-{}T{}{zone}", &found[1], &found[2], &found[3], &found[4]));
-    }
-    let ginkgo = regex!(r" (\d\d)/(\d\d)/(\d\d) ([\d:.]{8,})")
-        .captures(&line[line.floor_char_boundary(line.len().saturating_sub(40))..])?;
-    rfc3339(&format!("20{}-{}-{}T{}Z", &ginkgo[3], &ginkgo[1], &ginkgo[2], &ginkgo[4]))
+    rfc3339(if is_json { line } else { start }).or_else(|| {
+        let end = &line[line.floor_char_boundary(line.len().saturating_sub(40))..];
+        let ginkgo = regex!(r" (\d\d)/(\d\d)/(\d\d) ([\d:.]{8,})").captures(end)?;
+        instant(2000 + ginkgo[3].parse::<i32>().ok()?, ginkgo[1].parse().ok()?, &ginkgo[2], &ginkgo[4])
+    })
 }
 
 /// From its three-letter name.
-pub fn month(name: &str) -> Option<i8> {
-    Some("JanFebMarAprMayJunJulAugSepOctNovDec".find(name)? as i8 / 3 + 1)
+pub fn month(name: &str) -> Option<u8> {
+    Some("JanFebMarAprMayJunJulAugSepOctNovDec".find(name)? as u8 / 3 + 1)
 }
 
-/// `found` holds the day and the clock as its second and third groups.
-fn yearless(month: i8, found: &Captures, near: i64) -> Option<i64> {
-    let (day, clock) = (found[2].parse().ok()?, found[3].trim_end_matches([':', '.']).parse().ok()?);
-    let year = Offset::UTC.to_datetime(Timestamp::from_millisecond(near).ok()?).year();
-    let in_year = |year| {
-        let time = DateTime::from_parts(jiff::civil::Date::new(year, month, day).ok()?, clock);
-        Some(Offset::UTC.to_timestamp(time).ok()?.as_millisecond())
-    };
-    (year - 1..=year + 1).filter_map(in_year).min_by_key(|time| (time - near).abs())
+fn instant(year: i32, month: u8, day: &str, clock: &str) -> Option<i64> {
+    let date = Date::from_calendar_date(year, Month::try_from(month).ok()?, day.parse().ok()?).ok()?;
+    let mut parts = clock.trim_end_matches([':', '.']).split(':').take(3);
+    let seconds =
+        parts.try_fold(0.0, |sum, part| Some(sum * 60.0 + part.parse::<f64>().ok().filter(|part| *part < 61.0)?))?;
+    Some(date.midnight().as_utc().unix_timestamp() * 1000 + (seconds * 1000.0).round() as i64)
 }
 
+fn yearless(month: u8, day: &str, clock: &str, near: i64) -> Option<i64> {
+    let year = UtcDateTime::from_unix_timestamp(near / 1000).ok()?.year();
+    (year - 1..=year + 1).filter_map(|year| instant(year, month, day, clock)).min_by_key(|time| (time - near).abs())
+}
+
+/// The first full date and time in a text, in RFC 3339 or its looser kin.
 pub fn rfc3339(text: &str) -> Option<i64> {
-    Some(text.parse::<Timestamp>().ok()?.as_millisecond())
+    let found =
+        regex!(r"(\d{4})[-/](\d\d)[-/](\d\d)[T ](\d\d:\d\d:\d\d(?:\.\d+)?)(?:([+-])(\d\d):?(\d\d))?").captures(text)?;
+    let number = |group: usize| found.get(group).and_then(|digits| digits.as_str().parse::<i64>().ok()).unwrap_or(0);
+    let offset = (number(6) * 60 + number(7))
+        * if found.get(5).is_some_and(|sign| sign.as_str() == "-") { -60_000 } else { 60_000 };
+    Some(instant(number(1) as i32, number(2) as u8, &found[3], &found[4])? - offset)
 }
 
 /// RFC 3339, to the second.
 pub fn format(millis: i64) -> Option<String> {
-    Some(Timestamp::from_second(millis.div_euclid(1000)).ok()?.to_string())
+    let time = UtcDateTime::from_unix_timestamp(millis.div_euclid(1000)).ok()?;
+    let ((year, month, day), (hour, minute, second)) = (time.to_calendar_date(), time.as_hms());
+    Some(format!("{year:04}-{:02}-{day:02}T{hour:02}:{minute:02}:{second:02}Z", u8::from(month)))
 }
 
 #[cfg(test)]

@@ -1,9 +1,8 @@
 //! Tells packed and transcoded files by their first bytes, and opens them.
 
-use super::{Blob, BlobReader};
+use super::{Blob, BlobReader, decode};
 use crate::limits;
 use crate::report::size_label;
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
 use ruzstd::decoding::{FrameDecoder, StreamingDecoder};
 use std::io::{self, Read, Seek};
@@ -29,18 +28,14 @@ pub fn recognise(blob: &Blob, head: &[u8]) -> Content {
         [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
             Content::Wrapped(Box::new(ZstdFrames { source: blob.reader(), size: blob.size(), frame: None }))
         }
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Content::Wrapped(Box::new(utf8(blob.reader()))),
+        [0xff, 0xfe, ..] => Content::Wrapped(Box::new(decode::utf16(blob, u16::from_le_bytes))),
+        [0xfe, 0xff, ..] => Content::Wrapped(Box::new(decode::utf16(blob, u16::from_be_bytes))),
         [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Content::Zip,
         _ if head.get(257..262) == Some(b"ustar") => Content::Tar,
         _ if (controls + scattered_nuls) * 32 > head.len() => Content::Binary,
         _ if !head.is_empty() && head.iter().all(|&byte| byte == 0) => Content::Binary,
         _ => Content::Text,
     }
-}
-
-/// Valid UTF-8 from any text, by its byte-order mark.
-pub fn utf8(reader: impl Read) -> impl Read {
-    DecodeReaderBytesBuilder::new().encoding(Some(encoding_rs::UTF_8)).bom_override(true).strip_bom(true).build(reader)
 }
 
 /// How large a file of this size may grow when it is unpacked.

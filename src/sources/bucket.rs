@@ -5,6 +5,7 @@ use super::url::Place;
 use super::{File, Files, Host, Site};
 use crate::formats::prow_json::Record;
 use crate::limits;
+use crate::order::Order;
 use crate::text::encode;
 
 /// A JUnit file need not be named so, but a large XML file that is not is something else.
@@ -168,7 +169,7 @@ impl Storage<'_> {
         };
         files.retain(|file| file.path.ends_with("build-log.txt") || Record::by_name(&file.path).is_some());
         // The log comes first: it is the largest download, and the likeliest to give a first card.
-        files.sort_by_key(|file| !file.path.ends_with(".txt"));
+        files.order_by(|file| !file.path.ends_with(".txt"));
         let is_report = |file: &std::rc::Rc<File>| {
             file.path.ends_with(".xml")
                 && (file.size < UNNAMED_JUNIT_BYTES || file.path.to_lowercase().contains("junit"))

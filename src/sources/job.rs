@@ -2,6 +2,7 @@
 
 use super::bucket::{Refusal, Storage};
 use super::url::{self, Place};
+use crate::order::Order;
 use crate::report::file_name;
 
 /// Build IDs from here up are snowflakes, which hold a time in milliseconds above their low 22 bits.
@@ -83,7 +84,7 @@ pub async fn recent(
             break;
         }
     }
-    ids.sort_unstable_by(|a, b| b.cmp(a));
+    ids.order_by(|id| std::cmp::Reverse(*id));
     ids.dedup();
     Ok(ids.iter().take(count).map(|id| job.join(&id.to_string())).collect())
 }
@@ -93,7 +94,7 @@ pub async fn of_pull(storage: Storage<'_>, pull: &Place) -> Result<Vec<Place>, R
     let started = storage.files(pull, &[("matchGlob", &format!("{}/*/*/started.json", pull.path))]).await?;
     let folders = started.iter().filter_map(|file| file.path.strip_suffix("/started.json")?.split_once('/'));
     let mut builds: Vec<(&str, u64)> = folders.filter_map(|(job, id)| Some((job, id.parse().ok()?))).collect();
-    builds.sort_unstable_by_key(|&(job, id)| (job, std::cmp::Reverse(id)));
+    builds.order_by(|&(job, id)| (job, std::cmp::Reverse(id)));
     let latest = builds.chunk_by(|a, b| a.0 == b.0).flat_map(|of_job| of_job.iter().take(BUILDS_PER_PULL_JOB));
     Ok(latest.map(|(job, id)| pull.join(&format!("{job}/{id}"))).collect())
 }

@@ -1,6 +1,7 @@
 //! What a site's owner can change without rebuilding: `site.json`, described in `docs/hosting.md`.
 
 use crate::related::repo::Modules;
+use crate::scan::user_regex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -64,8 +65,7 @@ impl Site {
         let site: Self = serde_json::from_str(&merged.to_string())
             .map_err(|error| error.to_string().split(" at line ").next().unwrap_or_default().to_owned())?;
         for pattern in &site.error_patterns {
-            regex::bytes::Regex::new(pattern)
-                .map_err(|_| format!("the error pattern {pattern:?} is no regular expression"))?;
+            user_regex(pattern).map_err(|_| format!("the error pattern {pattern:?} is no regular expression"))?;
         }
         Ok(site)
     }
@@ -73,7 +73,7 @@ impl Site {
     pub fn error_pattern(&self) -> Option<regex::bytes::Regex> {
         let any =
             self.error_patterns.iter().map(|pattern| format!("(?:{pattern})")).reduce(|a, b| format!("{a}|{b}"))?;
-        regex::bytes::RegexBuilder::new(&any).multi_line(true).build().ok()
+        user_regex(&any).ok()
     }
 
     pub fn labels_of(&self, repo: &str) -> &[String] {

@@ -72,6 +72,6 @@ pub fn footnotes(report: &Report, has_failures: bool, changes: usize, actions: &
         {panel("Issues for this suite".to_owned(), true, issues::issues(&report.suite_issues, actions))}
         {panel(counted(changes, "change") + &shown, !has_failures, issues::changes(&report.changes, report.repo.as_deref()))}
         {panel("New since the passing run".to_owned(), false, list("clues", report.new_lines.iter().map(new_line)))}
-        {panel("Also failed, but only through the failures above".to_owned(), false, list("changes", report.folded.iter().map(Html::from)))}
+        {list("", report.folded.iter().map(Html::from)).map(|names| fold("raw", "What failed only through the above".into(), false, names))}
     </> }
 }

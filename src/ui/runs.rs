@@ -58,7 +58,7 @@ pub fn builds(report: &Report, actions: &Actions) -> Html {
     let row = |name: Html, strip: Html| html! { <div class="grid-row">{name}{strip}</div> };
     let groups = report.grid.iter().take(GROUPS).map(|group| html! {
         <section class="group">
-            <h2>{text("count", format!("{} ×", group.tests.len()))}{text("symptom", group.symptom.clone())}</h2>
+            <h2>{text("count", format!("{} ×", group.count))}{text("symptom", group.symptom.clone())}</h2>
             {for group.tests.iter().take(ROWS).map(|test| row(text("", test.name.clone()), strip(&report.runs, &test.marks, Some(&test.id), actions)))}
             if group.tests.len() > ROWS { <p class="grid-row why">{format!("and {}", counted(group.tests.len() - ROWS, "more test"))}</p> }
         </section>

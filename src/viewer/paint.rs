@@ -1,6 +1,7 @@
 //! One line as spans: its colours, its URLs and the matches in it.
 
 use crate::limits::SHOWN_LINE_BYTES;
+use crate::order::Order;
 use crate::protocol::Span;
 use crate::report::size_label;
 use crate::scan::{Matcher, colour};
@@ -29,7 +30,7 @@ pub fn spans(line: &[u8], matcher: Option<&mut Matcher>) -> Vec<Span> {
     let mut edges: Vec<usize> =
         ranges.flat_map(|range| [range.start, range.end]).chain(styles.iter().map(|(at, _)| *at)).collect();
     edges.retain(|&edge| edge < text.len() && text.is_char_boundary(edge));
-    edges.sort_unstable();
+    edges.order_by(|edge| *edge);
     edges.dedup();
     edges.truncate(MOST_SPANS);
     edges.push(text.len());

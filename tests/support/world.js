@@ -60,7 +60,7 @@ export async function visit(test, browser, { site, expectErrors, ...options } = 
   const context = await browser.newContext({ permissions: ["clipboard-read", "clipboard-write"], ...options });
   const page = await context.newPage();
   const errors = [];
-  page.setDefaultTimeout(20_000);
+  page.setDefaultTimeout(Number(process.env.TIMEOUT ?? 30_000));
   page.on("pageerror", (error) => errors.push(error.message));
   page.on("console", (message) => /Content Security Policy|panicked/.test(message.text()) && errors.push(message.text()));
   test.after(async () => {

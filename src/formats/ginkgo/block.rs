@@ -120,9 +120,6 @@ impl Block {
         if message.is_empty() {
             message = failure_in_timeline(&output, self.status).unwrap_or_default();
         }
-        if message.is_empty() && self.status == Status::Flaky {
-            message = "It failed, then passed on a retry. Ginkgo prints the first failure only with -vv.".to_owned();
-        }
         let seconds = self.verdict.strip_suffix(" seconds]").and_then(|rest| rest.rsplit('[').next()?.parse().ok());
         Some(Finding {
             status: self.status,

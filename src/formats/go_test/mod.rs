@@ -90,6 +90,9 @@ impl GoTest {
 
     /// Whether the marker was real, rather than something that a test printed.
     fn marker(&mut self, marker: Marker, line: &Line, found: &mut Findings) -> bool {
+        if self.package.is_full() {
+            self.end_package(None, None, line, found);
+        }
         let is_nested = line.indent > 0 && (self.current.is_some() || !self.verdicts.is_empty());
         match marker {
             Marker::Run(_) | Marker::Pause(_) | Marker::Resume(_) | Marker::Verdict { .. } if self.quoting => {}
@@ -154,7 +157,9 @@ impl GoTest {
     }
 
     fn verdict(&mut self, verdict: Verdict, name: &str, seconds: Option<f64>, line: &Line) -> bool {
-        let test = match self.package.find(name) {
+        // In text, a second verdict is a second run; `-json` gives each verdict twice.
+        let test = match self.package.find(name).filter(|test| self.event.is_some() || !self.package.has_verdict(*test))
+        {
             Some(test) => test,
             // In verbose output a real test was announced; a line that only looks like a verdict was not.
             None if self.event.is_some() || self.package.is_running(self.current) && !self.package.has_parent(name) => {

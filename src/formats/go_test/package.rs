@@ -64,6 +64,14 @@ impl Package {
         test.and_then(|test| self.tests[test].as_ref()).is_some_and(|test| test.ending.is_none() && !test.paused)
     }
 
+    pub fn has_verdict(&self, slot: usize) -> bool {
+        self.tests[slot].as_ref().is_some_and(|test| test.ending.is_some())
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.tests.len() > 2 * limits::FAILURES
+    }
+
     pub fn has_parent(&self, name: &str) -> bool {
         name.split_once('/').is_some_and(|(parent, _)| self.by_name.contains_key(parent))
     }
@@ -149,7 +157,7 @@ impl Package {
                 self.last_failed = failed_child.or(Some(slot));
                 self.crash.iter_mut().for_each(|crash| crash.victim = crash.victim.or(Some(slot)));
             }
-        } else if let Some(test) = self.tests[slot].take() {
+        } else if let Some(test) = self.tests[slot].take_if(|test| test.ending.is_none()) {
             self.by_name.remove(&test.name);
             self.free.push(slot);
             self.last_failed = None;

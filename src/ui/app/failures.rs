@@ -84,12 +84,12 @@ fn lookups(snapshot: &Snapshot, actions: &Actions, link: &Link<Session>) -> Html
             <span key="busy" role="status">{for busy}</span>
             <div key="consent" class="consent">{consent.map(|consent| fold("", "Search online for more issues".into(), false, consent))}</div>
         </div>
-        {list("notice warning", stopped)}
+        {list("notice warning", stopped).unwrap_or_default()}
         {large_logs(lookups.unread_log_bytes, actions.button("", "Download and search them", Action::Ask(Request::SearchClues)))}
     </> }
 }
 
 /// Asks before a large download.
-pub fn large_logs(bytes: u64, button: Html) -> Option<Html> {
-    (bytes > 0).then(|| html! { <p class="notice">{format!("{} of this build's larger logs have not been searched. ", size_label(bytes))}{button}</p> })
+pub fn large_logs(bytes: u64, button: Html) -> Html {
+    html! { if bytes > 0 { <p class="notice">{format!("{} of this build's larger logs have not been searched. ", size_label(bytes))}{button}</p> } }
 }

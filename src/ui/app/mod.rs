@@ -1,4 +1,7 @@
 //! The page: it takes an input, gives it a worker, and keeps the address in step.
+//!
+//! Beside anything that has state, write `if` rather than an `Option`: Yew matches children by position,
+//! and an absent `Option` takes up none, so its neighbours would be made anew.
 
 mod dialogs;
 mod dom;
@@ -185,9 +188,9 @@ impl Component for App {
                     None => html! { <start::Start on={intake} on_example={link.callback(|_| Msg::Example)} /> },
                 }}
             </main>
-            {self.dialog.clone().map(|dialog| html! {
+            if let Some(dialog) = self.dialog.clone() {
                 <Modal {dialog} command={command.clone()} on_token={link.callback(Msg::Token)} />
-            })}
+            }
             <div class="toast" role="status">{self.toast.as_ref().map(|(text, _)| text.clone())}</div>
         </div> }
     }
@@ -279,7 +282,7 @@ impl App {
             Command::Stop(problem) => {
                 if let Some(opened) = &mut self.opened {
                     opened.engine.take().inspect(|engine| engine.stop());
-                    (opened.is_busy, opened.problem) = (false, Some(problem));
+                    (opened.is_busy, opened.problem) = (false, opened.problem.take().or(Some(problem)));
                 }
             }
         }

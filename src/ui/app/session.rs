@@ -148,12 +148,12 @@ impl Component for Session {
         let is_reading = props.problem.is_none() && !self.snapshot.as_ref().is_some_and(|snapshot| snapshot.complete);
         let is_example = props.input == Some(Input::Example);
         html! { <>
-            {props.problem.as_ref().map(|problem| html! { <div class="notice problem" role="alert">{problem}</div> })}
+            if let Some(problem) = &props.problem { <div class="notice problem" role="alert">{problem}</div> }
             if is_reading { {self.progress(props)} }
             if is_example { <p class="notice example">{"This is an example: a made-up build, to show what Prowlight does."}</p> }
             if let Some(snapshot) = &self.snapshot {
                 {overview::heading(&snapshot.overview, &self.setting.actions)}
-                {overview::warnings(&snapshot.overview)}
+                {overview::warnings(&snapshot.overview).unwrap_or_default()}
                 {self.tabs(snapshot, context)}
             } else if !self.preview.is_empty() {
                 {log::preview(&self.preview)}

@@ -24,7 +24,6 @@ pub fn of(card: &Card, index: usize, setting: &Setting) -> Html {
     let differing = failure.occurrences.iter().filter(|seen| !seen.message.is_empty()).take(10);
     let others = list("", differing.map(|other| html! { <>{seen(other)}<pre tabindex="0">{&other.message}</pre></> }));
     let rows = [
-        ("During", failure.step().map(Html::from)),
         ("At", place),
         ("State", list("conditions", card.conditions.iter().map(|condition| html! { <code>{condition}</code> }))),
         ("Clues", list("clues", failure.clues.iter().map(clue))),

@@ -47,7 +47,10 @@ pub fn FailureCard(Props { card, index, setting, open }: &Props) -> Html {
                 <summary {onclick}>
                     <span class="name">{name(failure)}</span>
                     <span class="badges">{badges(failure)}</span>
-                    {text("headline", failure.headline.clone())}
+                    <span class="headline">
+                        {&failure.headline}
+                        {failure.step().map(|step| text("during", format!(" during: {step}")))}
+                    </span>
                 </summary>
                 <div class="body">
                     {facts::of(card, *index, setting)}

@@ -51,7 +51,8 @@ impl Scroller {
         let Some(element) = self.element().filter(|_| self.pending_top.is_none()) else { return };
         let top = f64::from(element.scroll_top());
         if (top - std::mem::replace(&mut self.last_top, top)).abs() > LEAP {
-            (self.anchor, self.anchor_top) = (self.scale().row_at(top).min(self.rows.saturating_sub(1)), top);
+            self.anchor = self.scale().row_at(top).min(self.rows.saturating_sub(1));
+            self.anchor_top = self.scale().top_of(self.anchor);
             return;
         }
         let height = |row: u32| self.row_element(row).map_or(ROW_HEIGHT, |row| row.get_bounding_client_rect().height());

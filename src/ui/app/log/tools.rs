@@ -70,7 +70,7 @@ pub fn view(log: &LogView, props: &Props, link: &Scope<LogView>) -> Html {
         </div>
         <div class="tools minor">
             if pane.revision > 0 { <strong>{&pane.title}</strong>{text("why", size)} }
-            {for filters}
+            <>{for filters}</>
             if view.filters.iter().any(|filter| !filter.hide) {
                 <label>{"Context "}<input type="number" min="0" max="99" value={view.context.to_string()} onchange={set_context} /></label>
             }
@@ -82,8 +82,8 @@ pub fn view(log: &LogView, props: &Props, link: &Scope<LogView>) -> Html {
             }
             <form onsubmit={dom::on_submit("#line", link.callback(Msg::GoTo))}><input id="line" type="text" aria-label="Go to line" placeholder="Go to line" /></form>
         </div>
-        {pane.problem.as_ref().map(|problem| html! { <p class="notice warning" role="alert">{problem}</p> })}
-        {pane.note.as_ref().map(|note| html! { <p class="notice">{note}</p> })}
+        if let Some(problem) = &pane.problem { <p class="notice warning" role="alert">{problem}</p> }
+        if let Some(note) = &pane.note { <p class="notice">{note}</p> }
         if matches!(view.document, Document::Follow(_) | Document::NewLines) {
             {failures::large_logs(props.unread_log_bytes, dom::button("Download and search them", link.callback(|_| Msg::FetchLargeLogs)))}
         }

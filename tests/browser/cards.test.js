@@ -1,0 +1,73 @@
+import assert from "node:assert/strict";
+import { casePath, caseText, junit, putBuild } from "../support/builds.js";
+import { pageTest } from "../support/suite.js";
+
+pageTest("cards can be filtered, expanded and listed flat", async ({ page, choose }) => {
+  await choose(casePath("robot-report.log"));
+  assert.equal(await page.locator(".symptom").textContent(), "the bay is flooded with rain water (park");
+  await page.getByRole("button", { name: "Expand all" }).click();
+  await page.locator("article > details[open]").nth(1).waitFor();
+  await page.getByRole("button", { name: "Collapse all" }).click();
+  await page.locator("article > details[open]").first().waitFor({ state: "detached" });
+  await page.getByRole("button", { name: "Group by symptom" }).click();
+  await page.locator(".symptom").waitFor({ state: "detached" });
+  await page.getByLabel("Filter the failures").fill("flooded -cart");
+  await page.getByText("1 of 2 failures match").waitFor();
+  assert.match(await page.locator("article .name").textContent(), /Van/);
+});
+
+pageTest("a card's link survives reload and the back button", async ({ page, storage, open, expand, copied, settled, card }) => {
+  await open(putBuild(storage, "logs/logs/unit/12", { result: "FAILURE", files: { "build-log.txt": caseText("ginkgo-v2.log") } }));
+  const link = await copied((await expand("Till")).getByRole("button", { name: "Copy link" }));
+  await page.goto("about:blank");
+  await page.goto(link);
+  await settled();
+  await card("Till").getByRole("button", { name: "Show in log" }).click();
+  assert.match(await page.locator(".line.marked").textContent(), /PANICKED/);
+  await page.goBack();
+  await card("Till").locator("> details[open] > summary:focus").waitFor();
+  assert.equal(await page.locator("article > details[open]").count(), 1);
+});
+
+pageTest("fifty cards are all drawn; more come on demand, and a link finds any", async ({ page, storage, open, copied, expand, settled }) => {
+  const tests = (count) => Object.fromEntries(Array.from({ length: count }, (_, at) => [`Till ${at} should beep`, "the till stayed silent again"]));
+  await open(putBuild(storage, "logs/logs/unit/1", { tests: tests(50) }));
+  assert.equal(await page.locator("article").count(), 50);
+  await open(putBuild(storage, "logs/logs/unit/2", { tests: tests(70) }));
+  await page.getByRole("button", { name: /Show more/ }).click();
+  const link = await copied((await expand("Till 69 ")).getByRole("button", { name: "Copy link" }));
+  await page.goto("about:blank");
+  await page.goto(link);
+  await settled();
+  await page.locator("details[open] .name", { hasText: "Till 69 " }).waitFor();
+});
+
+pageTest("an open card shows its steps, tree, raw text and rerun command", async ({ choose, expand, copied }) => {
+  await choose(casePath("ginkgo-v2.log"));
+  const cart = await expand("Cart");
+  assert.match(await cart.locator(".step.failed").textContent(), /Finding a cart2.0 s/);
+  await cart.locator(".tree > summary").click();
+  assert.match(await cart.locator(".leaf").innerText(), /^s: "finding a cart/);
+  await cart.getByText("Raw message").click();
+  assert.match(await cart.locator(".raw[open] pre").innerText(), /^\[FAILED\] Unexpected error/);
+  assert.match(await copied(cart.getByRole("button", { name: "Copy rerun command" })), /^ginkgo -r --focus='.*Cart \+should/);
+  assert.match(await copied(cart.getByRole("button", { name: "Copy as Markdown" })), /^#### failed: `\[sig-cart\] Cart should add an item`/);
+});
+
+pageTest("the keyboard reaches cards, tabs and help", async ({ page, choose, file }) => {
+  await choose(file("junit.xml", junit({ First: "the first one broke", Second: "something else entirely" })));
+  for (const key of ["j", "j", "Enter"]) await page.keyboard.press(key);
+  await page.locator("article:last-of-type > details[open]").last().waitFor();
+  await page.keyboard.press("?");
+  await page.getByRole("dialog", { name: "Keys" }).waitFor();
+  await page.keyboard.press("Escape");
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+  await page.keyboard.press("3");
+  await page.getByRole("link", { name: "junit.xml" }).waitFor();
+});
+
+pageTest("a merge log alone is a list of changes", async ({ page, choose, verdict }) => {
+  await choose(casePath("merge-log.log"));
+  assert.equal(await verdict(), "3 changes");
+  assert.match(await page.locator(".changes li").first().innerText(), /#20 Oil the wheels fixes #12/);
+});

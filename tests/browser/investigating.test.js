@@ -1,0 +1,105 @@
+import assert from "node:assert/strict";
+import { buildId, CAUSE, commit, FLAKY, putBuild, putJob, REGRESSED } from "../support/builds.js";
+import { json } from "../support/serve.js";
+import { pageTest } from "../support/suite.js";
+
+const marks = (card) => card.locator(".mark").evaluateAll((all) => all.map((mark) => mark.classList[1]).join(" "));
+
+pageTest("history tells a regression from a flake, and lists the changes between", async ({ page, storage, api, open, expand }) => {
+  const commits = ["Merge pull request #5 from a/b\n\nPaint the shed", "A commit of that branch", "Merge pull request #6 from a/c\n\nMove the crates"];
+  api.answers[`/repos/acme/fleet/compare/${commit(2)}...${commit(4)}`] = { commits: commits.map((message) => ({ commit: { message } })) };
+  await open(putJob(storage).at(-1));
+  const [van, cart] = [await expand("Van"), await expand("Cart")];
+  await van.getByText("failed in 2 of 5 earlier builds").waitFor();
+  assert.equal(await marks(van), "passed passed passed not-run failed failed");
+  assert.equal(await marks(cart), "failed passed passed not-run passed outage");
+  assert.deepEqual([await van.locator("strong").textContent(), await cart.locator("strong").textContent()], ["regressed", "flaky"]);
+  await van.getByText(`last green ${buildId(2)}, first red ${buildId(4)}`).waitFor();
+  await van.getByRole("button", { name: "List the changes" }).click();
+  await van.locator(".changes").waitFor();
+  assert.deepEqual((await van.locator(".changes li").allInnerTexts()).map((text) => text.trim()), ["#6 Move the crates mentions crates", "#5 Paint the shed"]);
+
+  storage.requests.length = 0;
+  await page.reload();
+  await page.locator(".pill", { hasText: "regressed" }).waitFor();
+  assert.ok(storage.requests.every(({ url }) => !url.href.includes(buildId(2))), "earlier builds are cached");
+});
+
+pageTest("history takes few listings of a job with 50,000 builds, and cards do not wait for it", async ({ page, storage, open }) => {
+  Object.assign(storage, { pageSize: 1000, emptyFirstPage: false });
+  for (let hours = 0; hours < 50_000; hours++) storage.objects.set(`logs/logs/big/${buildId(hours)}/finished.json`, '{"result": "SUCCESS"}');
+  const isJobListing = (url) => url.searchParams.get("prefix") === "logs/big/";
+  let release;
+  const held = new Promise((resolve) => (release = resolve));
+  storage.intercept = (url) => isJobListing(url) && held;
+  await open(putBuild(storage, `logs/logs/big/${buildId(40_000)}`, { tests: { Cart: "stuck" } }));
+  release(false);
+  await page.locator(".build .mark").nth(11).waitFor();
+  assert.ok(storage.requests.filter(({ url }) => isJobListing(url)).length <= 2);
+});
+
+pageTest("a pull request's build says whether other pull requests fail too, and its history lists its builds", async ({ page, storage, open }) => {
+  const urls = [5, 6, 7, 7].map((pull, hours) => {
+    const url = putBuild(storage, `logs/pr-logs/pull/acme_fleet/${pull}/unit/${hours + 10}`, { pull, hours, tests: { [FLAKY]: pull === 6 ? null : "stuck" } });
+    storage.objects.set(`logs/pr-logs/directory/unit/${hours + 10}.txt`, url);
+    return url;
+  });
+  await open(urls[3]);
+  await page.getByText("it also fails on 1 other pull request").waitFor();
+  await open("https://prow.example.com/pr-history/?org=acme&repo=fleet&pr=7");
+  assert.equal(await page.locator("h1").textContent(), "2 of 2 builds of pull request 7 failed");
+  await page.getByRole("link", { name: "unit 12" }).click();
+  await page.getByRole("heading", { name: "1 test failed" }).waitFor();
+});
+
+pageTest("a job's history is a grid of tests under their symptoms", async ({ page, storage, open }) => {
+  putJob(storage);
+  await open("https://prow.example.com/job-history/gs/logs/logs/shop");
+  assert.equal(await page.locator("h1").textContent(), "5 of the last 7 builds of shop failed");
+  const row = page.locator(".grid-row", { hasText: REGRESSED.slice(5) });
+  assert.equal(await marks(row), "passed passed passed not-run failed failed failed");
+  assert.match(await page.locator(".grid h2").first().textContent(), /^6 ×.*connection refused/);
+  await row.locator(".failed").first().click();
+  await page.locator("details[open] .name", { hasText: "Van" }).waitFor();
+});
+
+pageTest("the cause is a clue, is followed, and is new since the green run", async ({ page, storage, open, expand }) => {
+  await open(putJob(storage).at(-1));
+  const van = await expand("Van");
+  assert.equal(await van.locator(".clues code").textContent(), CAUSE);
+  await van.getByRole("button", { name: "Follow its objects" }).click();
+  await page.locator(".line").nth(1).waitFor();
+  await page.getByLabel("Add a name").fill("running the tests");
+  await page.keyboard.press("Enter");
+  await page.locator("[data-label='build-log.txt:2']").waitFor();
+  await page.getByRole("button", { name: "Remove van-4817" }).click();
+  await page.locator(".line", { hasText: CAUSE }).waitFor({ state: "detached" });
+
+  await page.getByRole("link", { name: "Compare with green" }).click();
+  await page.getByText(`Lines that build ${buildId(2)} lacks`).waitFor();
+  await page.locator(".line", { hasText: CAUSE }).locator(".origin").click();
+  assert.match(await page.locator(".line.marked").textContent(), new RegExp(CAUSE));
+});
+
+pageTest("a large log is downloaded only when the user agrees", async ({ page, storage, open }) => {
+  const [name, body] = ["artifacts/kubelet.log", `E0102 10:00:00.000000 1 a.go:1] "Failed" pod="van-4817/a" err="${CAUSE}"\n`];
+  const url = putBuild(storage, "logs/logs/unit/12", { tests: { Van: "stuck" }, files: { [name]: body } });
+  const isFullListing = ({ pathname, searchParams }) => pathname.endsWith("/o") && !searchParams.has("delimiter") && !searchParams.has("matchGlob");
+  storage.intercept = (url, response) => isFullListing(url) && json(response, 200, { items: [{ name: `logs/unit/12/${name}`, size: "900000000" }] });
+  await open(url);
+  await page.getByText("900.0 MB of this build's larger logs").waitFor();
+  assert.ok(storage.requests.every(({ url }) => !url.pathname.includes("kubelet")));
+  await page.getByRole("button", { name: "Download and search them" }).click();
+  await page.locator(".clues", { hasText: CAUSE }).waitFor();
+});
+
+pageTest("a dropped log is compared with a second one", async ({ page, choose, file }) => {
+  await choose(file("red.log", "10:00:01 pod web-x2k9p started in 3s\nthe cache is cold\n"));
+  await page.getByRole("link", { name: "Compare with green" }).click();
+  await page.getByText("No passing build of this job is known").waitFor();
+  const chooser = page.waitForEvent("filechooser");
+  await page.getByRole("button", { name: "Choose a passing log" }).click();
+  await (await chooser).setFiles(file("green.log", "11:22:33 pod web-zzbtq started in 14s\n"));
+  await page.locator(".line").waitFor();
+  assert.deepEqual(await page.locator(".line").allTextContents(), ["the cache is cold"]);
+});

@@ -1,0 +1,154 @@
+import assert from "node:assert/strict";
+import { junit, putBuild } from "../support/builds.js";
+import { EXPOSED, issue } from "../support/github.js";
+import { json } from "../support/serve.js";
+import { pageTest } from "../support/suite.js";
+
+const TEST = "Cart should roll over a high kerb without spilling";
+const ERROR = "the front castor jammed against the gutter grating";
+const build = (storage, tests = { [TEST]: ERROR }) => putBuild(storage, "logs/logs/unit/12", { tests });
+const filler = (count) => Array.from({ length: count }, (_, at) => issue(at + 1, `Door ${at} sticks`));
+const paths = (api, start) => api.requests.filter(({ url, method }) => method === "GET" && url.pathname.startsWith(start));
+
+pageTest("issues are paged, ranked with a reason, and cached", async ({ page, storage, api, open }) => {
+  Object.assign(api, { pageSize: 2, issues: [...filler(4), issue(77, `[Flaky] ${TEST}`, { body: ERROR }), issue(78, TEST, { pull_request: {} })] });
+  await open(build(storage));
+  await page.getByText("same test and same error").waitFor();
+  await page.getByText("Looking for issues").waitFor({ state: "detached" });
+  assert.equal(await page.locator(".issues li").count(), 1);
+  assert.equal(paths(api, "/repositories/7").length, 2);
+
+  api.requests.length = 0;
+  await page.reload();
+  await page.getByText("same test and same error").waitFor();
+  await page.getByText("Looking for issues").waitFor({ state: "detached" });
+  assert.deepEqual(api.requests, []);
+});
+
+pageTest("an old cache is refreshed with what changed, and serves while offline", async ({ page, storage, api, open }) => {
+  api.issues = [issue(77, TEST)];
+  await open(build(storage));
+  await page.locator(".pill.open").waitFor();
+  await page.getByText("Looking for issues").waitFor({ state: "detached" });
+  const age = () =>
+    page.evaluate(async () => {
+      const cache = await caches.open("prowlight");
+      const key = (await cache.keys()).find(({ url }) => url.includes("issues-1"));
+      await cache.put(key, new Response(JSON.stringify({ ...(await (await cache.match(key)).json()), fetched: Date.now() - 3_600_000 })));
+    });
+  await age();
+  Object.assign(api, { issues: [issue(77, TEST, { state: "closed" })], requests: [] });
+  await page.reload();
+  await page.locator(".issues .pill.closed").waitFor();
+  await page.getByText("Looking for issues").waitFor({ state: "detached" });
+  assert.ok(paths(api, "/repos").every(({ url }) => url.searchParams.get("state") === "all" && url.searchParams.has("since")));
+
+  await age();
+  api.close();
+  await page.reload();
+  await page.getByText("GitHub could not be reached").waitFor();
+  await page.getByRole("link", { name: /#77/ }).waitFor();
+});
+
+pageTest("search finds what has no label, once for a symptom, and shows it on the group", async ({ page, storage, api, open }) => {
+  api.issues = [issue(90, "Castors", { body: ERROR, labels: [] })];
+  await open(build(storage, { "Red cart should roll": ERROR, "Blue cart should roll": ERROR }));
+  await page.locator(".group > header").getByRole("link", { name: "#90 Castors" }).waitFor();
+  await page.getByText("Looking for issues").waitFor({ state: "detached" });
+  assert.deepEqual(paths(api, "/search").map(({ url }) => url.searchParams.get("q")), [`repo:acme/fleet is:issue "${ERROR}"`]);
+});
+
+for (const [kind, status, headers, minutes] of [
+  ["primary", 403, () => ({ "x-ratelimit-remaining": 0, "x-ratelimit-reset": Math.floor(Date.now() / 1000) + 1200 }), "20 minutes"],
+  ["secondary", 429, () => ({ "retry-after": 170 }), "3 minutes"],
+]) {
+  pageTest(`at the ${kind} rate limit it says when it resumes, keeps the links, and stops asking`, async ({ page, storage, api, open }) => {
+    api.intercept = (_, response) => json(response, status, { message: "rate limit" }, { ...EXPOSED, ...headers() });
+    await open(build(storage));
+    await page.getByText(`It resumes in ${minutes}`).waitFor();
+    await page.getByRole("link", { name: "Search GitHub by test" }).waitFor();
+    await page.reload();
+    await page.getByText("rate limit is used up").waitFor();
+    assert.equal(api.requests.length, 2);
+  });
+}
+
+pageTest("cards never wait for issues", async ({ page, storage, api, open }) => {
+  api.intercept = () => true;
+  await open(build(storage));
+  await page.getByText("Looking for issues").waitFor();
+  assert.equal(await page.locator("article").count(), 1);
+});
+
+pageTest("a dropped log sends none of its text until the user has seen it and agreed", async ({ page, api, storage, host, choose, file }) => {
+  const everything = [];
+  page.context().on("request", (request) => everything.push(request.url()));
+  const log = (repo) => junit({ "Zebra should gallop past the quarry": `xylophone went missing backstage\nIn [It] at: /go/src/${repo}/quokka.go:1` });
+  await choose(file("a.xml", log("github.com/hidden/project")));
+  await page.getByText("Search online for more issues").waitFor();
+  assert.deepEqual(api.requests, []);
+
+  await choose(file("b.xml", log("k8s.io/kubernetes")));
+  await page.getByText("Search online for more issues").click();
+  const recorded = [api, storage, host].flatMap(({ requests }) => requests.map(({ url, headers }) => url + JSON.stringify(headers)));
+  assert.ok(paths(api, "/repos/kubernetes/kubernetes/issues").length > 0);
+  assert.doesNotMatch([...everything, ...recorded].join(), /zebra|gallop|xylophone|quokka|hidden/i);
+
+  const shown = await page.locator(".consent code").allTextContents();
+  await page.getByRole("button", { name: "Send these searches" }).click();
+  await page.locator(".consent details").waitFor({ state: "detached" });
+  await page.getByText("Looking for issues").waitFor({ state: "detached" });
+  assert.deepEqual(paths(api, "/search").map(({ url }) => `GitHub: ${url.searchParams.get("q")}`), shown);
+});
+
+pageTest("a token goes only to GitHub's API, and outlives the tab only by choice", async ({ page, api, storage, open, home, copied }) => {
+  api.intercept = (url, response, { method }) => method === "GET" && url.pathname.startsWith("/repos") && json(response, 200, [], { ...EXPOSED, link: `<${storage.url}/next>; rel="next"` });
+  await home();
+  await page.getByRole("button", { name: "Settings" }).click();
+  await page.getByLabel("GitHub token").fill("tok3n");
+  await page.getByRole("button", { name: "Save" }).click();
+  await open(build(storage));
+  await page.getByText("None found in acme/fleet").waitFor();
+  assert.ok(paths(api, "/").every(({ headers }) => headers.authorization === "Bearer tok3n"));
+  assert.doesNotMatch(JSON.stringify(storage.requests) + (await page.content()) + (await copied(page.getByRole("button", { name: "Copy as Markdown" }).first())), /tok3n|\/next/);
+  assert.doesNotMatch(await page.evaluate(() => JSON.stringify(localStorage)), /tok3n/);
+  await page.getByRole("button", { name: "Settings" }).click();
+  await page.getByLabel("Keep it after this tab closes").check();
+  await page.getByRole("button", { name: "Save" }).click();
+  assert.match(await page.evaluate(() => JSON.stringify(localStorage)), /tok3n/);
+});
+
+pageTest("a closed issue tells on demand how it ended", async ({ page, storage, api, open }) => {
+  api.issues = [issue(77, TEST, { state: "closed" }), issue(76, TEST, { state: "closed" })];
+  const pull = (number, merged_at) => ({ event: "cross-referenced", source: { issue: { title: "Oil it", html_url: `https://github.com/acme/fleet/pull/${number}`, pull_request: { merged_at } } } });
+  api.answers["/repos/acme/fleet/issues/77/timeline"] = [pull(80, "2026-01-01T00:00:00Z"), pull(81, "2026-06-01T00:00:00Z"), pull(82, null), { event: "closed", created_at: "2026-06-01T00:00:02Z" }];
+  api.answers["/repos/acme/fleet/issues/76/timeline"] = [{ event: "commented", body: "Duplicate of #77" }];
+  await open(build(storage));
+  for (const ending of ["probably fixed by #81 Oil it", "duplicate of #77"]) {
+    await page.getByRole("button", { name: "How was it closed?" }).first().click();
+    await page.getByRole("link", { name: ending }).waitFor();
+  }
+});
+
+pageTest("Sippy's bugs show for OpenShift, and its silence is no error", async ({ page, storage, api, open }) => {
+  const url = build(storage, { "Cart should roll [Suite:openshift/x]": ERROR });
+  await open(url);
+  await page.getByText("None found in openshift/origin").waitFor();
+  assert.equal(await page.locator(".warning").count(), 0);
+  api.answers["/api/tests/bugs"] = [{ key: "OCPBUGS-12", summary: "Castors jam", status: "New" }];
+  await open(url);
+  assert.equal(await page.getByRole("link", { name: "OCPBUGS-12 Castors jam" }).getAttribute("href"), "https://redhat.atlassian.net/browse/OCPBUGS-12");
+});
+
+pageTest("an issues file can be added to a log, and filing previews the form", async ({ page, choose, file }) => {
+  await choose(file("junit.xml", junit({ [TEST]: `${ERROR} with token=Zx9q8Lm4Tr7` })));
+  const chooser = page.waitForEvent("filechooser");
+  await page.getByRole("button", { name: "Add files" }).click();
+  await (await chooser).setFiles(file("issues.json", JSON.stringify([issue(77, TEST)])));
+  await page.getByRole("link", { name: /#77/ }).waitFor();
+  await page.getByRole("button", { name: "File an issue" }).click();
+  const form = new URL(await page.getByRole("link", { name: "Open the form on GitHub" }).getAttribute("href"));
+  assert.equal(form.pathname, "/acme/fleet/issues/new");
+  assert.deepEqual(await page.locator("dialog pre").allTextContents(), [...form.searchParams.values()]);
+  assert.match(form.searchParams.get("body"), /token=\[masked\]/);
+});

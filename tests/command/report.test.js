@@ -1,0 +1,77 @@
+import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
+import { after, before, test } from "node:test";
+import { buildId, casePath, caseText, CAUSE, junit, putJob } from "../support/builds.js";
+import { issue } from "../support/github.js";
+import { FILE_NAME, ISSUES, REPORT } from "../support/hostile.js";
+import { COMMAND, services } from "../support/world.js";
+
+let world;
+before(async () => (world = await services()));
+after(() => world.close());
+
+test("a build's URL gives history, clues, issues and new lines", async () => {
+  world.api.issues = [issue(7, "Cart should roll over a high kerb")];
+  const report = await world.report(["--history", "10", "--compare", putJob(world.storage).at(-1)]);
+  const [cart, van] = ["Cart", "Van"].map((name) => report.failures.find((failure) => failure.name.startsWith(name)));
+  assert.deepEqual([report.version, report.result, report.warnings], [1, "failed", []]);
+  assert.deepEqual([van.history.verdict, van.history.last_passed, van.history.first_failed], ["regressed", buildId(2), buildId(4)]);
+  assert.deepEqual([cart.history.verdict, cart.issues[0].number, cart.issues[0].strength], ["flaky", 7, "strong"]);
+  assert.deepEqual([van.clues[0].gist, report.new_lines[0].gist], [CAUSE, CAUSE]);
+});
+
+test("a build's folder has the builds beside it as its history", async () => {
+  ["stuck", null, "stuck"].forEach((message, id) => world.file(`job/${id + 8}/artifacts/junit.xml`, junit({ Cart: message })));
+  const { failures } = await world.report(["--offline", "--history", "5", `${world.folder}/job/10`]);
+  assert.deepEqual(failures[0].history.marks, ["passed", "failed"]);
+});
+
+test("the environment names the APIs and the token", () => {
+  const env = { STORAGE_EMULATOR_HOST: "127.0.0.1:9", GITHUB_API_URL: "http://127.0.0.1:9" };
+  assert.match(spawnSync(COMMAND, ["gs://b/logs/job/1"], { env, encoding: "utf8" }).stderr, /could not be reached/);
+  assert.match(spawnSync(COMMAND, ["--repo", "a/b", casePath("go-test.log")], { env, encoding: "utf8" }).stdout, /GitHub could not be reached/);
+});
+
+test("a local log is searched for only with --search, and never with --offline", async () => {
+  const asked = async (...flags) => {
+    world.api.requests.length = 0;
+    await world.run([...flags, "--repo", "acme/fleet", "-"], { input: caseText("go-test.log"), env: { GITHUB_TOKEN: "tok3n" } });
+    assert.ok(world.api.requests.every(({ headers }) => headers.authorization === "Bearer tok3n"));
+    return [...new Set(world.api.requests.map(({ url }) => url.pathname))];
+  };
+  assert.deepEqual(await asked("--offline"), []);
+  assert.deepEqual(await asked(), ["/repos/acme/fleet/issues"]);
+  assert.deepEqual(await asked("--search"), ["/repos/acme/fleet/issues", "/search/issues"]);
+});
+
+test("the status is 2 only when nothing could be read", async () => {
+  const missing = await world.run(["--offline", "no-such-file"]);
+  assert.deepEqual([missing.status, missing.stdout], [2, ""]);
+  assert.match(missing.stderr, /^prowlight: no-such-file: No such file/);
+  assert.equal((await world.run(["gs://logs/logs/gone/1"])).status, 2);
+  const partial = await world.report(["--offline", "--issues", casePath("passed.log"), "no-such-file", casePath("go-test.log")]);
+  assert.equal(partial.failures.length, 4);
+  assert.match(partial.warnings.join("\n"), /no-such-file: .*\n.*passed.log is not a list of issues/);
+});
+
+test("colour is for terminals, and a closed pipe ends quietly", async () => {
+  const text = async (env) => (await world.run(["--offline", casePath("go-test.log")], { env })).stdout;
+  assert.ok((await text({ CLICOLOR_FORCE: "1" })).includes("\x1b[31m"));
+  assert.ok(!(await text({})).includes("\x1b") && !(await text({ CLICOLOR_FORCE: "1", NO_COLOR: "1" })).includes("\x1b"));
+  const many = world.file("many.xml", junit(Object.fromEntries(Array.from({ length: 3000 }, (_, at) => [`Till ${at}`, "silent"]))));
+  const piped = spawnSync("bash", ["-o", "pipefail", "-c", '"$0" --offline "$1" | head -1', COMMAND, many], { encoding: "utf8" });
+  assert.deepEqual([piped.status, piped.stderr], [0, ""]);
+});
+
+test("hostile text steers no terminal, and its rerun command is one argument", async () => {
+  const args = ["--offline", "--issues", world.file("issues.json", ISSUES), world.file(FILE_NAME, REPORT)];
+  const { stdout } = await world.run(args, { env: { CLICOLOR_FORCE: "1" } });
+  // eslint-disable-next-line no-control-regex
+  const [plain, control] = [stdout.replace(/\x1b\[\d+m/g, ""), /[\x00-\x08\x0b-\x1f\x7f-\x9f]/];
+  assert.doesNotMatch(plain, control);
+  const script = `ginkgo() { printf '%s\\n' "$@"; }; ${plain.match(/rerun +(.*)/)[1]}; ls`;
+  const [recursive, focus, ...files] = execFileSync("sh", ["-c", script], { cwd: world.folder, encoding: "utf8" }).split("\n");
+  assert.equal(recursive, "-r");
+  assert.match(`Shop ${(await world.report(args)).failures[0].name}`, new RegExp(focus.replace("--focus=", "")));
+  assert.ok(!files.includes("harm"));
+});

@@ -1,0 +1,179 @@
+//! Headlines, groups, readable messages and next steps.
+
+use crate::support::{analyse, case, junit, report};
+use prowlight::present;
+use prowlight::report::card::{Block, Card, Node, Side};
+
+fn card(name: &str, message: &str) -> Card {
+    cards(junit(&[(name, message)])).remove(0)
+}
+
+fn cards(input: String) -> Vec<Card> {
+    let analysis = analyse(vec![("input", input.into())]).unwrap();
+    let report = &analysis.state().report;
+    report.failures.iter().map(|failure| present::card(failure, report, &analysis.site)).collect()
+}
+
+fn are_grouped(a: &str, b: &str) -> bool {
+    report(junit(&[("a", a), ("b", b)])).groups.len() == 1
+}
+
+#[test]
+fn the_headline_is_the_most_specific_cause() {
+    for (message, headline) in [
+        (
+            "error running kubectl get:\nstdout:\n\nstderr:\nError from server: the shelf is locked\n\nerror:\nexit status 1",
+            "Error from server: the shelf is locked",
+        ),
+        (
+            "Get \"https://10.0.0.1/api\": dial tcp 10.0.0.1:443: connect: connection refused",
+            "dial tcp 10.0.0.1:443: connect: connection refused",
+        ),
+        ("Timed out after 5.001s.\njars\nExpected\n    <int>: 1\nto be >\n    <int>: 2", "jars: expected 1 to be > 2"),
+        (
+            "opening the till\nExpected error:\n    <*errors.errorString | 0xc0>: {\n        s: \"EOF\",\n    }\n    EOF\nnot to have occurred",
+            "opening the till: EOF",
+        ),
+        (
+            "a_test.go:3: waiting for the van\na_test.go:9: failed to unload: the ramp is up\na_test.go:12: cleaning up",
+            "failed to unload: the ramp is up",
+        ),
+        ("Traceback (most recent call last):\n  File \"a.py\", line 1\nKeyError: 'jar'", "KeyError: 'jar'"),
+    ] {
+        assert_eq!(card("a", message).failure.headline, headline);
+    }
+}
+
+#[test]
+fn names_addresses_times_and_counts_do_not_part_a_group() {
+    for (a, b) in [
+        ("pod \"web-x2k9p\" lost its volume after 3m2s", "pod \"db-0\" lost its volume after 10s"),
+        (
+            "listing: dial tcp 10.0.0.1:443: connect: no route to host",
+            "Get \"https://a/b\": dial tcp 10.9.9.9:80: connect: no route to host",
+        ),
+        ("only 2 of 5 replicas became ready", "only 0 of 3 replicas became ready"),
+        (
+            "the claim of tenant alice was refused by the quota controller",
+            "the claim of tenant bob was refused by the quota controller",
+        ),
+        (
+            "timed out waiting for the condition\nIn [It] at: a.go:1",
+            "timed out waiting for the condition\nIn [It] at: a.go:1",
+        ),
+    ] {
+        assert!(are_grouped(a, b), "{a}");
+    }
+}
+
+#[test]
+fn generic_words_and_different_statuses_join_nothing() {
+    for (a, b) in [
+        (
+            "the registry would not hand over the image and answered 403",
+            "the registry would not hand over the image and answered 503",
+        ),
+        (
+            "timed out waiting for the condition\nIn [It] at: a.go:1",
+            "timed out waiting for the condition\nIn [It] at: b.go:1",
+        ),
+        ("exit status 1", "exit status 1"),
+        ("Expected\n    <bool>: false\nto be true", "Expected\n    <bool>: false\nto be true"),
+    ] {
+        assert!(!are_grouped(a, b), "{a}");
+    }
+}
+
+#[test]
+fn groups_do_not_depend_on_order() {
+    let mut failures = [
+        ("a", "pod \"a-1\" lost its volume"),
+        ("b", "the till is empty of coins"),
+        ("c", "pod \"c-2\" lost its volume"),
+        ("d", "EOF"),
+    ];
+    let first = report(junit(&failures)).groups;
+    assert_eq!(
+        (first[0].symptom.as_str(), &first[0].varies),
+        ("pod … lost its volume", &vec!["\"a-1\"".to_owned(), "\"c-2\"".to_owned()])
+    );
+    for _ in 0..failures.len() {
+        failures.rotate_left(1);
+        failures.swap(0, 2);
+        assert_eq!(report(junit(&failures)).groups, first);
+    }
+}
+
+fn outline(node: &Node) -> String {
+    let children: Vec<String> =
+        node.children.iter().map(outline).chain(node.empty.iter().map(|name| format!("-{name}"))).collect();
+    if node.children.is_empty() {
+        format!("{}={}", node.key, node.value)
+    } else {
+        format!("{}({})", node.key, children.join(" "))
+    }
+}
+
+#[test]
+fn dumps_become_trees() {
+    for (dump, expected) in [
+        (
+            r#"v1.Cart{Name:"a, b}", Since:time.Date(2027, time.January, 2, 3, 4, 5, 0, time.UTC), Owner:(*string)(nil), Tags:[]string{"x"}}"#,
+            r#"(Name="a, b}" Since=2027-01-02 03:04:05 UTC Tags(="x") -Owner)"#,
+        ),
+        (
+            "{Name:red cart Reason: Labels:map[app:shop tier:web] Since:2027-01-02 03:04:05 +0000 UTC}",
+            "(Name=red cart Labels(app=shop tier=web) Since=2027-01-02 03:04:05 +0000 UTC -Reason)",
+        ),
+        (
+            "{\n    msg: \"the outer error\",\n    err: <*errors.errorString | 0xc000010>{\n        s: \"inner\",\n    },\n}",
+            r#"(msg="the outer error" err(s="inner"))"#,
+        ),
+        (
+            r#"{"kind": "Cart", "metadata": {"name": "red", "labels": null}, "wheels": [1, 2, 3]}"#,
+            r#"(kind="Cart" metadata(name="red" -labels) wheels(=1 =2 =3))"#,
+        ),
+    ] {
+        let blocks = card("a", &format!("got {dump} instead")).blocks;
+        let [Block::Text(_), Block::Tree(tree), Block::Text(after)] = blocks.as_slice() else { panic!("{blocks:?}") };
+        assert_eq!((outline(tree).as_str(), after.as_str()), (expected, "instead"));
+    }
+}
+
+#[test]
+fn what_does_not_parse_stays_as_it_is() {
+    let cut = r#"got v1.Cart{Name:"red", Wheels:[]v1.Wheel{v1.Wheel{Size:3, Colour:"black", Maker:"some"#;
+    assert_eq!(card("a", cut).blocks, [Block::Text(cut.to_owned())]);
+}
+
+#[test]
+fn unhealthy_conditions_are_brought_forward() {
+    let dump = r#"{Conditions:[{Type:Available Status:False Reason:NoWheels} {Type:DiskPressure Status:False} {Type:Degraded Status:True}]}"#;
+    assert_eq!(card("a", &format!("status: {dump}")).conditions, ["Available=False (NoWheels)", "Degraded=True"]);
+}
+
+#[test]
+fn a_comparison_is_a_diff() {
+    let blocks = card("a", "Expected\n    <string>: two red jars\nto equal\n    <string>: two blue jars").blocks;
+    let [Block::Diff(lines)] = blocks.as_slice() else { panic!("{blocks:?}") };
+    let differing =
+        |at: usize| (lines[at].side, lines[at].parts.iter().find(|(_, differs)| *differs).unwrap().0.trim());
+    assert_eq!([differing(0), differing(1)], [(Side::Expected, "blue"), (Side::Actual, "red")]);
+}
+
+#[test]
+fn a_spec_has_timed_steps_and_its_stack_tells_own_frames() {
+    let cards = cards(case("ginkgo-v2.log"));
+    let of = |name: &str| cards.iter().find(|card| card.failure.name.contains(name)).unwrap();
+    assert_eq!(of("Cart").failure.steps.iter().map(|step| step.seconds).collect::<Vec<_>>(), [Some(0.5), Some(2.0)]);
+    let Some(Block::Stack(frames)) = of("Till").blocks.last() else { panic!("no stack") };
+    assert_eq!(frames.iter().map(|frame| frame.own).collect::<Vec<_>>(), [false, true]);
+}
+
+#[test]
+fn rerun_commands_select_one_test() {
+    let rerun = |name: &str, message: &str| card(name, message).rerun.unwrap();
+    assert_eq!(rerun("TestA/x.y_(z)", "a_test.go:1: no"), r"go test -count=1 -run '^TestA$/^x\.y_\(z\)$' ./...");
+    assert_eq!(rerun("[It] Till isn't [Slow]", "no"), r"ginkgo -r --focus=' Till +isn'\''t( +\[Slow\])? *$'");
+    assert_eq!(rerun("a $b [Suite:openshift/x]", "no"), "openshift-tests run-test 'a $b [Suite:openshift/x]'");
+}

@@ -1,0 +1,82 @@
+//! Clues, following an object, and the comparison with a green run.
+
+use crate::support::analyse;
+use futures::executor::block_on;
+use prowlight::analysis::Analysis;
+use prowlight::protocol::{Document, View};
+use prowlight::sources::File;
+use prowlight::viewer::Viewer;
+
+const BUILD_LOG: &str = r#"Running Suite: Shop - /src
+------------------------------
+Cart should roll
+/src/cart.go:1
+  STEP: Creating namespace "cart-4817" @ 01/02/27 10:00:00.000
+  [FAILED] in [It] - /src/cart.go:9 @ 01/02/27 10:01:00.000
+• [FAILED] [60.000 seconds]
+Cart [It] should roll
+/src/cart.go:1
+
+  [FAILED] timed out waiting for the condition
+  In [It] at: /src/cart.go:9 @ 01/02/27 10:01:00.000
+------------------------------
+FAIL! -- 0 Passed | 1 Failed
+"#;
+
+const SCHEDULER: &str = r#"I0102 10:00:01.000000 1 a.go:1] "Bound" pod="cart-4817/roller-6d5f7-k2x4q" podUID="0526b739-fbcb-4016-8d94-6b38c91caa56"
+E0102 10:00:02.000000 1 a.go:2] "Failed" pod="cart-48170/other" err="another test's trouble"
+E0102 10:00:30.000000 1 a.go:3] "Sync failed" pod="cart-4817/roller-6d5f7-k2x4q" err="the object has been modified"
+E0102 10:01:30.000000 1 a.go:4] "Failed" pod="cart-4817/roller-6d5f7-k2x4q" err="the namespace is gone"
+"#;
+
+/// It is two hours ahead, and knows the pod only by its UID.
+const KUBELET: &str = "Jan 02 12:00:03.000000 node kubelet[1]: E0102 12:00:03.000000 1 b.go:1] mount failed for 0526b739-fbcb-4016-8d94-6b38c91caa56: no such disk 7
+Jan 02 12:00:20.000000 node kubelet[1]: E0102 12:00:20.000000 1 b.go:1] mount failed for 0526b739-fbcb-4016-8d94-6b38c91caa56: no such disk 8
+";
+
+fn build() -> Analysis {
+    analyse(vec![
+        ("build-log.txt", BUILD_LOG.into()),
+        ("artifacts/scheduler.log", SCHEDULER.into()),
+        ("artifacts/kubelet.log", KUBELET.into()),
+    ])
+    .unwrap()
+}
+
+fn origins(analysis: &Analysis, document: Document) -> Vec<String> {
+    let viewer = Viewer::default();
+    let document = block_on(analysis.document(&document)).unwrap();
+    block_on(viewer.show(document.into(), &View::default(), || true, |_| {})).unwrap();
+    let origins = viewer.rows(0, 100).unwrap().into_iter().map(|row| row.origin.unwrap());
+    origins.map(|(source, line)| format!("{}:{line}", source.trim_start_matches("artifacts/"))).collect()
+}
+
+#[test]
+fn the_clue_is_found_through_a_learned_uid_in_another_zone() {
+    let clues = build().state().report.failures[0].clues.clone();
+    assert_eq!(
+        clues.iter().map(|clue| (clue.source.as_str(), clue.line, clue.count)).collect::<Vec<_>>(),
+        [("artifacts/kubelet.log", 1, 2)]
+    );
+}
+
+#[test]
+fn following_merges_all_logs_by_time() {
+    let expected =
+        ["build-log.txt:5", "scheduler.log:1", "kubelet.log:1", "kubelet.log:2", "scheduler.log:3", "scheduler.log:4"];
+    assert_eq!(origins(&build(), Document::Follow(vec!["cart-4817".to_owned()])), expected);
+}
+
+#[test]
+fn only_new_kinds_of_line_survive_a_comparison() {
+    let analysis = build();
+    let green = SCHEDULER
+        .replace("4817", "9001")
+        .replace("k2x4q", "wbzzt")
+        .replace("10:0", "11:3")
+        .replace("the namespace is gone", "");
+    let files =
+        [("build-log.txt", BUILD_LOG), ("artifacts/scheduler.log", &green), ("artifacts/kubelet.log", "started\n")];
+    block_on(analysis.set_baseline(files.into_iter().map(|(path, text)| File::local(path, text.into())).collect()));
+    assert_eq!(origins(&analysis, Document::NewLines), ["kubelet.log:1", "scheduler.log:4"]);
+}

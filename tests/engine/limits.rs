@@ -1,0 +1,64 @@
+//! Past each limit, something is cut or refused, and the report says so.
+
+use crate::forms::{gzip, tar};
+use crate::support::{analyse, report};
+use prowlight::limits;
+use prowlight::scan::unpack;
+
+const FAILURE: &str = "--- FAIL: TestLast (0.00s)\n";
+
+#[test]
+fn a_line_past_the_limit_is_cut_and_the_next_is_read() {
+    let report = report(format!("{}\n{FAILURE}", "x".repeat(limits::LINE_BYTES + 1)));
+    assert_eq!(report.failures[0].occurrences[0].line, 2);
+    assert!(report.warnings[0].contains("1 line cut"));
+}
+
+#[test]
+fn xml_past_the_depth_limit_keeps_the_failures_before_it() {
+    let report = report(format!("<testsuite><testcase name='a'><failure/></testcase>{}", "<a>".repeat(100_000)));
+    assert_eq!(report.failures.len(), 1);
+    assert!(report.warnings[0].contains("nested deeper"));
+}
+
+#[test]
+fn entities_are_never_expanded() {
+    let report = report(
+        r#"<!DOCTYPE testsuite><testsuite><testcase name="a"><failure>&bomb; &#xZZ;</failure></testcase></testsuite>"#,
+    );
+    assert_eq!(report.failures[0].message, "&bomb; &#xZZ;");
+}
+
+#[test]
+fn failures_past_the_limit_are_counted() {
+    let report = report(FAILURE.repeat(limits::FAILURES + 5));
+    assert_eq!(report.failures[0].occurrences.len(), limits::FAILURES);
+    assert!(report.warnings[0].starts_with("5 failures past the limit"));
+}
+
+#[test]
+fn a_huge_message_keeps_its_start_and_end() {
+    let report = report(format!(
+        "<testsuite><testcase name='a'><failure>start{}end</failure></testcase></testsuite>",
+        " x".repeat(3_000_000)
+    ));
+    let message = &report.failures[0].message;
+    assert!(message.starts_with("start") && message.ends_with("end") && message.contains("bytes left out"));
+    assert!(message.len() < 2 * limits::MESSAGE_BYTES);
+}
+
+#[test]
+fn layers_past_the_limit_are_refused() {
+    let layers =
+        |wrap: fn(&[u8]) -> Vec<u8>| (0..=limits::NESTING).fold(FAILURE.as_bytes().to_vec(), |bytes, _| wrap(&bytes));
+    for packed in [layers(gzip), layers(|bytes| tar(&[("inner", bytes)]))] {
+        assert!(analyse(vec![("input", packed.into())]).err().unwrap().contains("the limit of 4"));
+    }
+}
+
+#[test]
+fn unpacking_stops_at_its_limit() {
+    let sizes: Vec<_> =
+        unpack::chunks(std::io::repeat(0), 3 << 20).take(4).map(|chunk| chunk.map(|bytes| bytes.len())).collect();
+    assert!(sizes[2].is_ok() && sizes[3].as_ref().is_err_and(|error| error.to_string().contains("limit")));
+}

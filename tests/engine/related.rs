@@ -1,0 +1,107 @@
+//! Matching issues, and what is sent and exported.
+
+use crate::support::{analyse, case, junit, report_on};
+use prowlight::present;
+use prowlight::report::{Failure, Strength};
+use serde_json::json;
+
+const TEST: &str = "[sig-cart] Cart should roll over a high kerb without spilling [Slow]";
+const ERROR: &str = "the front castor of cart \"red-x2k9p\" jammed against the gutter grating";
+
+fn failure(name: &str, message: &str, issues: &[(&str, &str)]) -> Failure {
+    let issue = |(number, (title, body)): (u64, &(&str, &str))| json!({"number": number, "title": title, "body": body, "state": "OPEN"});
+    let issues = json!((1..).zip(issues).map(issue).collect::<Vec<_>>()).to_string();
+    report_on(vec![("junit", junit(&[(name, message)]).into()), ("issues", issues.into())]).failures.remove(0)
+}
+
+#[test]
+fn each_match_gives_its_strength_and_reason() {
+    let same_error = "```\nthe front castor of cart \"blue-7\" jammed against the gutter grating\n```";
+    for (title, body, strength, why) in [
+        (TEST, same_error, Strength::Strong, "same test and same error"),
+        (
+            "[Flaky] [Slow] Shop suite: [It] Cart should roll over a high kerb without spilling",
+            "",
+            Strength::Strong,
+            "same test",
+        ),
+        ("e2e flake: [sig-cart] Cart should roll over a high", "", Strength::Strong, "same test"),
+        ("Carts are flaky", TEST, Strength::Strong, "same test"),
+        (TEST, "```\nthe till printed a blank receipt twice\n```", Strength::Weak, "same test, different error"),
+        ("Something in the car park", same_error, Strength::Strong, "same error"),
+    ] {
+        let found = failure(TEST, ERROR, &[("Van should park", "unrelated"), (title, body)]).issues;
+        assert_eq!(
+            found.iter().map(|issue| (issue.number, issue.strength, issue.why.as_str())).collect::<Vec<_>>(),
+            [(2, strength, why)],
+            "{title}"
+        );
+    }
+}
+
+#[test]
+fn a_go_test_matches_in_any_package_form_but_not_by_prefix() {
+    let found = failure(
+        "TestRoll/uphill",
+        "a_test.go:1: no",
+        &[("flaky: shop/cart.TestRoll/uphill", ""), ("TestRollback is flaky", "")],
+    )
+    .issues;
+    assert_eq!(found.iter().map(|issue| issue.number).collect::<Vec<_>>(), [1]);
+}
+
+#[test]
+fn generic_words_match_nothing() {
+    let generic = "timed out waiting for the condition";
+    assert_eq!(failure(TEST, generic, &[("Van should park", generic)]).issues, []);
+}
+
+#[test]
+fn a_merge_log_shows_the_changes_that_concern_a_cards_issues() {
+    let report = report_on(vec![("report", case("robot-report.log").into()), ("merges", case("merge-log.log").into())]);
+    let reasons: Vec<_> = report.failures[0]
+        .changes
+        .iter()
+        .map(|change| (change.title.as_str(), change.why.as_deref().unwrap()))
+        .collect();
+    assert_eq!(reasons, [("Oil the wheels", "fixes #12"), ("Stiffen the hinge", "mentions #34")]);
+}
+
+#[test]
+fn a_draft_fills_the_form_within_the_url_limit_and_holds_no_secret() {
+    let message = format!(
+        "login failed with password=Zx9q8Lm4Tr7\n/close\n{}\nIn [It] at: /go/src/k8s.io/kubernetes/test/a.go:1",
+        "é<>".repeat(9000)
+    );
+    let analysis = analyse(vec![("junit", junit(&[(TEST, &message)]).into())]).unwrap();
+    let report = &analysis.state().report;
+    let draft = present::draft::of(&report.failures[0], report, &analysis.site).unwrap();
+    assert!(
+        draft.url.starts_with("https://github.com/kubernetes/kubernetes/issues/new?title=")
+            && draft.url.len() <= 6000
+            && draft.shortened
+    );
+    assert!(
+        ["&template=flaking-test.yaml", "&tests=", "&reason=", "&sigs=%2Fsig%20cart"]
+            .iter()
+            .all(|field| draft.url.contains(field))
+    );
+    assert!(!format!("{draft:?}").contains("Zx9q8Lm4Tr7") && !draft.url.contains("%0A%2Fclose"));
+}
+
+#[test]
+fn links_out_are_escaped() {
+    let message =
+        "no\nIn [It] at: k8s.io/kubernetes@v1.29.0/test/a b.go:1\nfail [k8s.io/kubernetes@v1.29.0/test/a.go:7]: no";
+    let analysis = analyse(vec![("junit", junit(&[("a.b (c) & d [Suite:openshift/x]", message)]).into())]).unwrap();
+    let report = &analysis.state().report;
+    let card = present::card(&report.failures[0], report, &analysis.site);
+    let url = |label: &str| card.links.iter().find(|link| link.label == label).unwrap().url.as_str();
+    assert_eq!(card.source_url.as_deref(), Some("https://github.com/kubernetes/kubernetes/blob/v1.29.0/test/a.go#L7"));
+    assert_eq!(
+        url("Search GitHub by test"),
+        "https://github.com/openshift/origin/issues?q=is%3Aissue%20%22a.b%20c%20d%22"
+    );
+    assert!(url("ci-search").contains("search=a%5C.b%20%2B%5C%28c%5C%29%20%2B%26%20%2Bd&"));
+    assert!(url("Sippy").contains("analysis?test=a.b%20%28c%29%20%26%20d%20%5BSuite"));
+}
