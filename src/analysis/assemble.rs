@@ -2,8 +2,9 @@
 
 use super::read::Reading;
 use super::verdict;
+use crate::explain::secrets::safe;
 use crate::explain::steps::Timeline;
-use crate::explain::{self, Symptom, groups, place, secrets};
+use crate::explain::{self, Symptom, groups, place};
 use crate::formats::reconcile::{Sightings, reconcile};
 use crate::formats::{Mention, names, prow_json};
 use crate::investigate::{dumps, objects};
@@ -28,12 +29,6 @@ pub struct Facts {
     pub suite_mentions: Vec<Mention>,
     /// A time within months of the build's.
     pub near: i64,
-}
-
-/// Without credentials, and without characters that steer a terminal or the direction of text.
-pub fn safe(text: &str) -> String {
-    let steering = regex!(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u{202a}-\u{202e}\u{2066}-\u{2069}]");
-    secrets::mask(&steering.replace_all(text, ""))
 }
 
 /// `from_path` is what the build's address says of it.

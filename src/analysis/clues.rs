@@ -1,7 +1,8 @@
 //! Follows the failures' objects through the build's logs.
 
-use super::assemble::{TRACED_FAILURES, safe};
+use super::assemble::TRACED_FAILURES;
 use super::{Analysis, layout};
+use crate::explain::secrets::safe;
 use crate::investigate::clues::{self, Case};
 use crate::investigate::trail::Trail;
 use crate::order::Order;

@@ -1,7 +1,7 @@
 //! The lines that a passing run lacks, once names, times and numbers are ignored.
 
-use super::assemble::safe;
 use super::{Analysis, layout};
+use crate::explain::secrets::safe;
 use crate::explain::words::shape;
 use crate::investigate::clues;
 use crate::limits::MERGED_LINES;

@@ -70,7 +70,7 @@ impl Analysis {
             let failure = Failure { id, kind, status, name, suite, location, ..Failure::default() };
             Fallen { failure, symptom, together: report.groups[group].count }
         };
-        let is_whole = reading.read_files == reading.files.len();
+        let is_whole = reading.read_files == reading.files.len() && !reading.is_cut;
         let found = reading.found;
         let finished_suites = if found.junit_tests == 0 { found.finished_suites } else { Default::default() };
         let failed = report.failures.into_iter().zip(facts.symptoms).map(fallen).collect();
@@ -211,7 +211,7 @@ impl Analysis {
         let runs: Vec<Run> = records.iter().map(|record| record.run.clone()).collect();
         let failed = runs.iter().filter(|run| run.result == Outcome::Failed).count();
         let report = &mut self.state.borrow_mut().report;
-        let verdict = super::assemble::safe(&format!("{failed} of {what} failed"));
+        let verdict = crate::explain::secrets::safe(&format!("{failed} of {what} failed"));
         *report = Report {
             version: VERSION,
             verdict,

@@ -54,7 +54,12 @@ impl Analysis {
                         build.place.bucket
                     ));
                 }
-                input.named_file = within.filter(|path| file_name(path).contains('.') && !path.ends_with(".json"));
+                let is_folder = |path: &str| {
+                    link.contains(&format!("{path}/"))
+                        || build.files.iter().any(|file| file.path.starts_with(&format!("{path}/")))
+                };
+                input.named_file =
+                    within.filter(|path| file_name(path).contains('.') && !path.ends_with(".json") && !is_folder(path));
                 let unlisted =
                     input.named_file.as_ref().filter(|path| build.files.iter().all(|file| file.path != **path));
                 build.files.extend(unlisted.map(|path| storage.file(&build.place, path, 0)));
@@ -84,7 +89,10 @@ impl Analysis {
                 let (thread, fault) = self.github().thread(&repo, number).await?;
                 input.problems.extend(fault.map(|fault| format!("Some comments are missing. {fault}")));
                 input.files.push(File::local(format!("issue-{number}.md"), thread.into()));
-                self.state.borrow_mut().own_issue = Some((repo, number));
+                let mut state = self.state.borrow_mut();
+                // With a token, the repository may be a private one.
+                state.is_public &= self.options.borrow().token.is_none() || self.site.repos.contains_key(&repo);
+                state.own_issue = Some((repo, number));
             }
             Target::Plain(url) => {
                 // The host may be a private one that only this user can reach.

@@ -1,7 +1,7 @@
 //! Finds issues for the failures. Text from a log that is not public goes into no request until the user agrees.
 
-use super::assemble::safe;
 use super::{Analysis, State};
+use crate::explain::secrets::safe;
 use crate::formats::Mention;
 use crate::order::Order;
 use crate::protocol::Lookup;

@@ -13,6 +13,7 @@ mod layout;
 mod read;
 mod verdict;
 
+use crate::explain::secrets::safe;
 use crate::protocol::{Lookups, Progress, Row};
 use crate::related::{Index, Issue};
 use crate::report::Report;
@@ -115,7 +116,7 @@ impl Analysis {
 
     pub fn warn(&self, warning: String) {
         let warnings = &mut self.state.borrow_mut().report.warnings;
-        let warning = assemble::safe(&warning);
+        let warning = safe(&warning);
         if !warnings.contains(&warning) {
             warnings.push(warning);
         }
@@ -123,7 +124,7 @@ impl Analysis {
 
     fn publish(&self, reading: &read::Reading, input: &input::Input, is_complete: bool) {
         let (mut report, facts) = assemble::assemble(reading, input.build.as_ref(), self.host.now());
-        report.warnings.splice(0..0, input.problems.iter().map(|problem| assemble::safe(problem)));
+        report.warnings.splice(0..0, input.problems.iter().map(|problem| safe(problem)));
         self.update(|state| {
             if input.is_list && report.failures.is_empty() {
                 report = Report { warnings: report.warnings, ..std::mem::take(&mut state.report) };

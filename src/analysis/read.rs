@@ -32,6 +32,8 @@ pub struct Reading {
     /// The log with most claim to be shown first, and that claim.
     pub main_log: Option<(String, (bool, bool, u64))>,
     pub read_files: usize,
+    /// Whether the end of a file is missing.
+    pub is_cut: bool,
     binaries: Vec<String>,
     /// The members of an archive, still to be read.
     members: Files,
@@ -51,6 +53,7 @@ impl Reading {
         self.files.extend(other.files);
         self.main_log = [other.main_log, self.main_log.take()].into_iter().flatten().max_by_key(|(_, claim)| *claim);
         self.read_files += other.read_files;
+        self.is_cut |= other.is_cut;
         self.binaries.extend(other.binaries);
         self.members.extend(other.members);
     }
@@ -157,6 +160,7 @@ impl Analysis {
         meter.total.update(|total| total + opened.blob.size().saturating_sub(file.size));
         let mut reading =
             opened.warning.as_ref().map(|warning| Reading::warning(&file.path, warning)).unwrap_or_default();
+        reading.is_cut = opened.warning.is_some();
         match opened.form {
             Form::Zip | Form::Tar => reading.absorb(list_archive(&file.path, &opened, is_alone)),
             Form::Binary => reading.binaries.push(file.path.clone()),
@@ -235,7 +239,8 @@ impl Analysis {
 
 /// `None` for JSON that is neither issues nor one of Prow's records, and so may be a log.
 fn read_json(path: &str, text: &str, has_issues: bool) -> Option<Reading> {
-    let mut values = serde_json::Deserializer::from_str(text.trim_start_matches('\u{feff}')).into_iter::<Value>();
+    let text = text.trim_start_matches('\u{feff}');
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<Value>();
     let (mut reading, named) = (Reading::default(), Record::by_name(path));
     let first = match values.next() {
         Some(Ok(value)) => value,
@@ -245,7 +250,8 @@ fn read_json(path: &str, text: &str, has_issues: bool) -> Option<Reading> {
         None => return Some(reading),
         _ => return None,
     };
-    if let Some(record) = named.or_else(|| Record::by_content(&first)) {
+    let is_alone = text[values.byte_offset()..].trim().is_empty();
+    if let Some(record) = named.or_else(|| Record::by_content(&first).filter(|_| is_alone)) {
         reading.records.add(record, path, first);
         return Some(reading);
     }

@@ -5,6 +5,12 @@ use std::borrow::Cow;
 
 const MASK: &str = "[masked]";
 
+/// Without credentials, and without characters that steer a terminal or the direction of text.
+pub fn safe(text: &str) -> String {
+    let steering = regex!(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u{202a}-\u{202e}\u{2066}-\u{2069}]");
+    mask(&steering.replace_all(text, ""))
+}
+
 pub fn mask(text: &str) -> String {
     // Each pattern starts with literals that rule most text out at once; one pattern for all would not.
     let mut text = Cow::Borrowed(text);
@@ -31,7 +37,7 @@ pub fn mask(text: &str) -> String {
 }
 
 /// Patterns with a `value` to mask, and perhaps the `label` that it stands under.
-fn labelled() -> [&'static regex::Regex; 4] {
+fn labelled() -> [&'static regex::Regex; 5] {
     [
         regex!(r"://[^\s/:@]*:(?<value>[^\s/@]+)@"),
         regex!(r"\b(?:[Bb]earer|Basic|[Aa]uthorization: token) +(?<value>[\w+/=.~-]{8,})"),
@@ -40,8 +46,9 @@ fn labelled() -> [&'static regex::Regex; 4] {
             r#"key-data|credentials?|signature|[?&]sig|"auth))\\*["']?(?: *(?::=|=|:) *)(?:\\*"(?<quoted>[^"\\\n]+)|'(?<single>[^'\n]+)|"#,
             r#"(?<value>[^\s"'\\,;&<{\[(][^\s"'\\,;&]*))"#
         )),
+        regex!(r#"--(?:[a-z-]*-)?(?:password|token|secret|api-key) +["']?(?<value>[^\s"'-][^\s"']*)"#),
         regex!(
-            r#"(?:--(?:[a-z-]*-)?(?:password|token|secret|api-key) +|(?:curl .*(?:-u|--user) +["']?[^\s:]+:)|login .*-p +)["']?(?<value>[^\s"'-][^\s"']*)"#
+            r#"(?:curl (?:.*? )??(?:-u|--user) +["']?[^\s:]+:|login (?:[^&|;\n]*? )??-p +)["']?(?<value>[^\s"'-][^\s"']*)"#
         ),
     ]
 }
@@ -53,7 +60,7 @@ fn mask_value(found: &Captures) -> String {
     };
     let (before, after) =
         (&whole.as_str()[..value.start() - whole.start()], &whole.as_str()[value.end() - whole.start()..]);
-    let is_word = value.as_str().trim_end_matches([':', '.']).chars().all(char::is_alphabetic);
+    let is_word = regex!(r"^([A-Za-z][a-z]*|[A-Z]+)[:.]*$").is_match(value.as_str());
     let label = found.name("label").map(|label| label.as_str().to_lowercase());
     let is_harmless = match label.as_deref() {
         _ if matches!(value.as_str(), "nil" | "null" | "true" | "false") || value.as_str().starts_with(['$', '*']) => {
@@ -88,7 +95,9 @@ mod tests {
             format!("password: {secret}"),
             format!("Config{{BearerToken:\"{secret}\"}}"),
             format!("oc login --token {secret}"),
-            format!("oc login -u admin -p {secret}"),
+            format!("oc login -u admin -p {secret} && mkdir -p out"),
+            format!("oc login --token {secret} && mkdir -p out"),
+            format!("curl -u ci:{secret} example.com && docker run -u 1:1 image"),
             format!("GET /blob?se=1&sig={secret}&sp=r"),
             format!("-----BEGIN RSA PRIVATE KEY-----\n{secret}"),
             format!("eyJhbGciOiJSUzI1NiJ9.{secret}.c2ln"),
@@ -98,6 +107,7 @@ mod tests {
             assert_eq!(mask(&masked), masked);
         }
         assert_eq!(mask("password: swordfish"), "password: [masked]");
+        assert_eq!(mask("Authorization: Basic dXNlcjpwYXNz"), "Authorization: Basic [masked]");
     }
 
     #[test]

@@ -153,7 +153,7 @@ pub fn is_kind(word: &str) -> bool {
 
 /// Whether a word is a name, address, time or count rather than a word of the sentence.
 pub fn is_variable(word: &str) -> bool {
-    let has_digit = word.contains(|c: char| c.is_ascii_digit()) && !(word.contains("k8s") && !word.contains('-'));
+    let has_digit = word.contains(|c: char| c.is_ascii_digit()) && (word.contains('-') || !word.contains("k8s"));
     has_digit && !matches!(word, "x509" | "ipv4" | "ipv6" | "http2")
         || word.contains(['/', '-', '=', '@']) && word != "i/o"
 }

@@ -22,6 +22,15 @@ pub fn utf16(blob: &Blob, unit: fn([u8; 2]) -> u16) -> impl Read + use<> {
     })
 }
 
+/// For text whose lines end in a carriage return alone.
+pub fn returns_as_newlines(blob: &Blob) -> impl Read + use<> {
+    Pieces::new(blob, |bytes, is_last| {
+        let last_line = bytes.iter().rposition(|&byte| byte == b'\r').filter(|&at| !is_last && at > 0);
+        let used = last_line.unwrap_or(bytes.len());
+        (used, crate::text::lossy(&bytes[..used]).replace("\r\n", "\n").replace('\r', "\n"))
+    })
+}
+
 /// `decode` takes a piece and whether it is the last. It says how many bytes it used, so that a
 /// character which the piece cuts in two starts the next.
 struct Pieces<F> {

@@ -34,6 +34,9 @@ pub fn recognise(blob: &Blob, head: &[u8]) -> Content {
         _ if head.get(257..262) == Some(b"ustar") => Content::Tar,
         _ if (controls + scattered_nuls) * 32 > head.len() => Content::Binary,
         _ if !head.is_empty() && head.iter().all(|&byte| byte == 0) => Content::Binary,
+        _ if head.contains(&b'\r') && !head.contains(&b'\n') => {
+            Content::Wrapped(Box::new(decode::returns_as_newlines(blob)))
+        }
         _ => Content::Text,
     }
 }

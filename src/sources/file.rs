@@ -1,6 +1,7 @@
 //! A file of the input, wherever it lies. It is fetched and unpacked when first opened.
 
 use super::{Host, Response};
+use crate::explain::secrets::safe;
 use crate::limits;
 use crate::report::size_label;
 use crate::scan::unpack::{self, Content, Member, Packed};
@@ -13,6 +14,7 @@ use std::rc::Rc;
 pub type Files = Vec<Rc<File>>;
 
 pub struct File {
+    /// Safe to show, since reports name the file by it.
     pub path: String,
     /// As it is stored, or 0 if that is not known.
     pub size: u64,
@@ -62,7 +64,7 @@ impl File {
     }
 
     fn new(path: String, size: u64, origin: Origin) -> Rc<Self> {
-        Rc::new(Self { path, size, origin, opened: Mutex::new(None) })
+        Rc::new(Self { path: safe(&path), size, origin, opened: Mutex::new(None) })
     }
 
     /// The same bytes under another path.
@@ -72,7 +74,7 @@ impl File {
             Origin::Url(url) => Origin::Url(url.clone()),
         };
         let opened = Mutex::new(self.opened.try_lock().and_then(|opened| opened.clone()));
-        Rc::new(Self { path: path.to_owned(), size: self.size, origin, opened })
+        Rc::new(Self { path: safe(path), size: self.size, origin, opened })
     }
 
     /// How many bytes opening it would download.

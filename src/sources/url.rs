@@ -91,48 +91,75 @@ pub fn parse(pasted: &str, site: &Site) -> Result<Target, String> {
 
     match (scheme.as_str(), host.as_str(), segments.as_slice()) {
         ("gs", bucket, path) => stored(bucket, path),
-        ("s3", ..) | (_, _, ["view" | "job-history", "s3", ..]) => Err(
-            "This build is in an S3 bucket, which browsers may not read. Download its log or artifacts, and drop them here.".to_owned(),
-        ),
-        (scheme, ..) if !matches!(scheme, "http" | "https") => Err("Only http, https and gs links can be opened.".to_owned()),
+        ("s3", ..) => parse(&format!("https://{host}/view/s3/{host}{path}"), site),
+        (_, _, ["view" | "job-history", "s3", bucket, path @ ..]) => Err(format!(
+            "This is s3://{bucket}/{}, and browsers may not read S3 buckets. Download its log or artifacts, and drop them here.",
+            path.join("/")
+        )),
+        (scheme, ..) if !matches!(scheme, "http" | "https") => {
+            Err("Only http, https and gs links can be opened.".to_owned())
+        }
         (_, "testgrid.k8s.io" | "k8s-testgrid.appspot.com", _) => {
-            Err("A TestGrid link names no build. Click a red cell there, and paste the Prow link that opens.".to_owned())
+            Err("A TestGrid link names no build. Click a red cell there, and paste the Prow link that opens."
+                .to_owned())
         }
-        (_, "github.com", [org, repo, "issues", number, ..]) => {
-            Ok(Target::Issue { repo: format!("{org}/{repo}"), number: number.parse().map_err(|_| "This link names no issue.")? })
-        }
+        (_, "github.com", [org, repo, "issues", number, ..]) => Ok(Target::Issue {
+            repo: format!("{org}/{repo}"),
+            number: number.parse().map_err(|_| "This link names no issue.")?,
+        }),
         (_, _, ["view", "prowjob", job, id]) => by_id(job, id),
         (_, _, ["view", "gs" | "gcs", bucket, path @ ..] | ["gcs", bucket, path @ ..]) => stored(bucket, path),
         (_, _, ["job-history", "gs" | "gcs", bucket, path @ ..] | ["job-history", bucket, path @ ..]) => {
             Ok(Target::Job(Place { bucket: (*bucket).to_owned(), path: path.join("/") }))
         }
-        (_, _, ["build" | "builds", bucket, path @ ..]) if layout(path).is_some() || host.contains("gubernator") => {
+        (_, _, ["build" | "builds", bucket, path @ ..])
+            if host.contains("gubernator")
+                || host.ends_with(".appspot.com")
+                || layout(path).is_some() && path.iter().any(|part| part.parse::<u64>().is_ok()) =>
+        {
             stored(bucket, path.strip_suffix(&["nodelog"]).unwrap_or(path))
         }
-        (_, _, ["log"]) if parameter("job").is_some() => by_id(&parameter("job").unwrap_or_default(), &parameter("id").unwrap_or_default()),
+        (_, _, ["log"]) if parameter("job").is_some() => {
+            by_id(&parameter("job").unwrap_or_default(), &parameter("id").unwrap_or_default())
+        }
         (_, _, ["spyglass", "lens", ..]) => {
-            let request: serde_json::Value = serde_json::from_str(&parameter("req").unwrap_or_default()).unwrap_or_default();
-            parse(&format!("https://{host}/view/{}", request["src"].as_str().ok_or("This lens link names no build.")?), site)
+            let request: serde_json::Value =
+                serde_json::from_str(&parameter("req").unwrap_or_default()).unwrap_or_default();
+            parse(
+                &format!("https://{host}/view/{}", request["src"].as_str().ok_or("This lens link names no build.")?),
+                site,
+            )
         }
         (_, _, ["pr-history"]) => {
             let [org, repo, number] = ["org", "repo", "pr"].map(|name| parameter(name).unwrap_or_default());
             pull(prow()?, &org, &repo, &number)
         }
-        (_, _, ["pr", path @ .., "build-log.txt"]) if prow().is_ok() => stored(&prow()?.bucket, &[&["pr-logs", "pull"], path].concat()),
+        (_, _, ["pr", path @ .., "build-log.txt"]) if prow().is_ok() => {
+            stored(&prow()?.bucket, &[&["pr-logs", "pull"], path].concat())
+        }
         (_, _, ["pr", number]) if prow().is_ok() => pull(prow()?, "kubernetes", "kubernetes", number),
         (_, _, ["pr", repo, number]) if prow().is_ok() => pull(prow()?, "kubernetes", repo, number),
         (_, _, ["pr", org, repo, number]) if prow().is_ok() => pull(prow()?, org, repo, number),
-        (_, _, []) if prow().is_ok() => Err("This is Prow's front page. Open a build there, and paste its link.".to_owned()),
-        (_, _, ["download", "storage", "v1", "b", bucket, "o", path @ ..] | ["storage", "v1", "b", bucket, "o", path @ ..])
+        (_, _, []) if prow().is_ok() => {
+            Err("This is Prow's front page. Open a build there, and paste its link.".to_owned())
+        }
+        (
+            _,
+            _,
+            ["download", "storage", "v1", "b", bucket, "o", path @ ..] | ["storage", "v1", "b", bucket, "o", path @ ..],
+        )
         | (_, _, ["m", "cloudstorage", "b", bucket, "o", path @ ..]) => stored(bucket, path),
         (_, _, ["storage", "browser", "_details", bucket, path @ ..] | ["storage", "browser", bucket, path @ ..]) => {
-            let path: Vec<&str> = path.iter().filter_map(|segment| segment.split(';').next()).filter(|s| !s.is_empty()).collect();
+            let path: Vec<&str> =
+                path.iter().filter_map(|segment| segment.split(';').next()).filter(|s| !s.is_empty()).collect();
             stored(bucket, &path)
         }
         // A signed link carries its own permission, which the JSON API would not honour.
         _ if query.to_lowercase().contains("signature=") => Ok(Target::Plain(url.to_owned())),
         (_, "storage.googleapis.com" | "storage.cloud.google.com", [bucket, path @ ..]) => stored(bucket, path),
-        (_, host, path) if host.ends_with(".storage.googleapis.com") => stored(host.trim_end_matches(".storage.googleapis.com"), path),
+        (_, host, path) if host.ends_with(".storage.googleapis.com") => {
+            stored(host.trim_end_matches(".storage.googleapis.com"), path)
+        }
         _ => {
             let origin = format!("{scheme}://{}", &parts[2]);
             let whole = || format!("{origin}{}{}{query}", &parts[3], if query.is_empty() { "" } else { "?" });

@@ -12,7 +12,7 @@ test("the main flows pass in Firefox", async (context) => {
   const world = await services();
   const browser = await firefox.launch({ channel: "moz-firefox", executablePath: process.env.FIREFOX, firefoxUserPrefs });
   context.after(() => browser.close().then(world.close));
-  const page = await browser.newPage({ colorScheme: null, reducedMotion: null, forcedColors: null, contrast: null });
+  const page = await browser.newPage();
   const { open, choose, verdict, expand, home, settled } = actions(page, world);
 
   await open(putJob(world.storage).at(-1));

@@ -120,7 +120,7 @@ pageTest("a broken site.json is reported, and the built-in one is used", async (
   host.overrides["site.json"] = '{"host": {}}';
   await choose(casePath("passed.log"));
   assert.equal(await verdict(), "The run passed: 1 test ran");
-  await page.getByText(/site.json is not valid.*unknown field `host`/).waitFor();
+  await page.getByText(/site.json is missing or not valid.*unknown field `host`/).waitFor();
 });
 
 pageTest("fifty builds in a row leave no workers, nodes or memory behind", async ({ page, storage, home, settled }) => {

@@ -42,6 +42,7 @@ fn packing_and_encoding_change_nothing() {
             ("BOM", format!("\u{feff}{text}").into_bytes()),
             ("UTF-16 LE", utf16(u16::to_le_bytes)),
             ("UTF-16 BE", utf16(u16::to_be_bytes)),
+            ("carriage returns alone", text.replace('\n', "\r").into()),
             ("no last newline", text.trim_end().into()),
             ("gzip of two members", [gzip(start), gzip(end)].concat()),
             ("zstd of two frames", [zstd(start), zstd(end)].concat()),

@@ -68,6 +68,7 @@ fn other_links_mean_what_they_name() {
             "https://ci.example.com/blue/organizations/jenkins/a%2Fb/detail/main/7/pipeline",
             "plain https://ci.example.com/job/a/job/b/job/main/7/consoleText",
         ),
+        ("https://example.com/builds/42/logs/out.txt", "plain https://example.com/builds/42/logs/out.txt"),
         ("https://example.com/build/app/7.log?key=1", "plain https://example.com/build/app/7.log?key=1"),
     ] {
         assert_eq!(meaning(link), expected);
@@ -77,7 +78,7 @@ fn other_links_mean_what_they_name() {
 #[test]
 fn links_that_cannot_be_opened_say_why() {
     for (link, cause) in [
-        ("https://prow.example.com/view/s3/b/logs/job/1", "S3"),
+        ("https://prow.example.com/view/s3/b/logs/job/1", "s3://b/logs/job/1, and browsers may not read S3"),
         ("https://testgrid.k8s.io/board#tab", "TestGrid"),
         ("https://prow.example.com/log?job=j&id=1", "not a known Prow host"),
         ("javascript:alert(1)", "not a link"),

@@ -77,7 +77,7 @@ impl Session {
     pub fn new(site: &str, token: Option<String>) -> Rc<Self> {
         let (host, screen, site) = (Rc::new(Browser::default()), Rc::new(Screen::default()), Site::parse(site));
         let site_problem = site.as_ref().err().map(|problem| {
-            format!("This site's site.json is not valid, so the built-in settings are used: {problem}.")
+            format!("This site's site.json is missing or not valid, so the built-in settings are used, with no token: {problem}.")
         });
         let listener = {
             let (host, screen) = (host.clone(), screen.clone());
@@ -91,6 +91,8 @@ impl Session {
                 Notice::Changed => post(&screen.snapshot(analysis)),
             }
         };
+        // The token may be meant for a GitHub that only the broken settings name.
+        let token = token.filter(|_| site.is_ok());
         let options = Options { token, history: HISTORY_BUILDS, log_budget: LOG_BUDGET, ..Options::default() };
         let analysis = Analysis::new(host.clone(), site.unwrap_or_default(), options, listener);
         Rc::new(Self { host, analysis, site_problem, screen, viewer: Viewer::default(), documents: RefCell::default() })
@@ -156,7 +158,7 @@ impl Session {
             }
             Request::SetRepo(repo) => analysis.set_repo(&repo).await,
             Request::SetToken(token) => {
-                analysis.options.borrow_mut().token = token;
+                analysis.options.borrow_mut().token = token.filter(|_| self.site_problem.is_none());
                 analysis.find_issues().await;
             }
             Request::SearchIssues => {

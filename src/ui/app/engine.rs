@@ -41,11 +41,7 @@ impl Program {
             &options,
         )?;
         let site = body(site, Response::text).await.ok().and_then(|text| text.as_string());
-        Ok(Self {
-            script_url: Url::create_object_url_with_blob(&script)?,
-            module,
-            site: site.unwrap_or_else(|| "{}".to_owned()),
-        })
+        Ok(Self { script_url: Url::create_object_url_with_blob(&script)?, module, site: site.unwrap_or_default() })
     }
 }
 
