@@ -180,7 +180,7 @@ impl Analysis {
         let whole = || std::io::read_to_string(decode::utf8(&opened.blob));
         let has_issues = head.contains("\"number\"") && head.contains("\"title\"") && size <= limits::DOCUMENT_BYTES;
         if Record::by_name(path).is_some()
-            || head.starts_with(['{', '[']) && (has_issues || size <= LARGEST_RECORD_BYTES)
+            || unfenced(head).starts_with(['{', '[']) && (has_issues || size <= LARGEST_RECORD_BYTES)
         {
             let text = if size <= limits::DOCUMENT_BYTES { whole()? } else { String::new() };
             if let Some(reading) = read_json(path, &text, has_issues && regex!(r#"^[\[\s]*\{\s*""#).is_match(head)) {
@@ -237,9 +237,14 @@ impl Analysis {
     }
 }
 
+fn unfenced(text: &str) -> &str {
+    let inner = text.trim_start().strip_prefix("```").and_then(|rest| rest.split_once('\n'));
+    inner.map_or(text, |(_, inner)| inner.trim().trim_end_matches('`'))
+}
+
 /// `None` for JSON that is neither issues nor one of Prow's records, and so may be a log.
 fn read_json(path: &str, text: &str, has_issues: bool) -> Option<Reading> {
-    let text = text.trim_start_matches('\u{feff}');
+    let text = unfenced(text.trim_start_matches('\u{feff}'));
     let mut values = serde_json::Deserializer::from_str(text).into_iter::<Value>();
     let (mut reading, named) = (Reading::default(), Record::by_name(path));
     let first = match values.next() {

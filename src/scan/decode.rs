@@ -22,12 +22,13 @@ pub fn utf16(blob: &Blob, unit: fn([u8; 2]) -> u16) -> impl Read + use<> {
     })
 }
 
-/// For text whose lines end in a carriage return alone.
-pub fn returns_as_newlines(blob: &Blob) -> impl Read + use<> {
-    Pieces::new(blob, |bytes, is_last| {
-        let last_line = bytes.iter().rposition(|&byte| byte == b'\r').filter(|&at| !is_last && at > 0);
-        let used = last_line.unwrap_or(bytes.len());
-        (used, crate::text::lossy(&bytes[..used]).replace("\r\n", "\n").replace('\r', "\n"))
+/// The text with `rewrite` applied to runs of whole lines.
+pub fn rewritten(blob: &Blob, rewrite: fn(&str) -> String) -> impl Read + use<> {
+    Pieces::new(blob, move |bytes, is_last| {
+        let last_line = bytes.iter().rposition(|byte| matches!(byte, b'\r' | b'\n'));
+        let last_line = last_line.map(|at| at - usize::from(bytes[..at].ends_with(b"\r")));
+        let used = last_line.filter(|&at| !is_last && at > 0).unwrap_or(bytes.len());
+        (used, rewrite(&crate::text::lossy(&bytes[..used])))
     })
 }
 

@@ -9,6 +9,8 @@ use std::io::{self, Read, Seek};
 
 /// How much of a file's start tells what it is.
 pub const HEAD_BYTES: u64 = 16 << 10;
+/// More than anyone copies from a web page.
+const COPIED_BYTES: u64 = 16 << 20;
 
 pub enum Content {
     Text,
@@ -35,7 +37,11 @@ pub fn recognise(blob: &Blob, head: &[u8]) -> Content {
         _ if (controls + scattered_nuls) * 32 > head.len() => Content::Binary,
         _ if !head.is_empty() && head.iter().all(|&byte| byte == 0) => Content::Binary,
         _ if head.contains(&b'\r') && !head.contains(&b'\n') => {
-            Content::Wrapped(Box::new(decode::returns_as_newlines(blob)))
+            Content::Wrapped(Box::new(decode::rewritten(blob, |text| text.replace("\r\n", "\n").replace('\r', "\n"))))
+        }
+        // Text that was copied from a web page has no-break spaces for plain ones.
+        _ if blob.size() <= COPIED_BYTES && memchr::memmem::find(head, "\u{a0}".as_bytes()).is_some() => {
+            Content::Wrapped(Box::new(decode::rewritten(blob, |text| text.replace('\u{a0}', " "))))
         }
         _ => Content::Text,
     }

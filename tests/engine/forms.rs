@@ -43,6 +43,7 @@ fn packing_and_encoding_change_nothing() {
             ("UTF-16 LE", utf16(u16::to_le_bytes)),
             ("UTF-16 BE", utf16(u16::to_be_bytes)),
             ("carriage returns alone", text.replace('\n', "\r").into()),
+            ("no-break spaces", text.replace("  ", "\u{a0} ").into()),
             ("no last newline", text.trim_end().into()),
             ("gzip of two members", [gzip(start), gzip(end)].concat()),
             ("zstd of two frames", [zstd(start), zstd(end)].concat()),
@@ -61,7 +62,7 @@ fn fences_progress_lines_and_invalid_bytes_leave_the_failures() {
     let names = |bytes: Vec<u8>| {
         report(bytes).failures.into_iter().map(|failure| (failure.name, failure.headline)).collect::<Vec<_>>()
     };
-    for name in ["go-test.log", "junit-dialects.xml"] {
+    for name in ["go-test.log", "junit-dialects.xml", "podinfo-evicted.json"] {
         assert_eq!(names(format!("```text\n{}```\n", case(name)).into()), names(case(name).into()));
     }
     let log = case("go-test.log");

@@ -62,3 +62,15 @@ fn unpacking_stops_at_its_limit() {
         unpack::chunks(std::io::repeat(0), 3 << 20).take(4).map(|chunk| chunk.map(|bytes| bytes.len())).collect();
     assert!(sizes[2].is_ok() && sizes[3].as_ref().is_err_and(|error| error.to_string().contains("limit")));
 }
+
+#[test]
+fn a_huge_dump_in_clean_up_does_not_bury_the_failing_step() {
+    let dump = "Jan  2 10:00:02.000: INFO: a pod of the cluster is running\n".repeat(20_000);
+    let log = format!(
+        "Running Suite: Shop\n{0}\n[It] should park\nSTEP: parking the cart\n[AfterEach] Cart\n{dump}\
+         STEP: Destroying the namespace\n\n• Failure [2.000 seconds]\nCart\n/src/cart.go:1\n  should park [It]\n  \
+         /src/cart.go:2\n\n  the bay is flooded\n\n  /src/cart.go:3\n{0}\n",
+        "-".repeat(30)
+    );
+    assert_eq!(report(log).failures[0].step(), Some("parking the cart"));
+}

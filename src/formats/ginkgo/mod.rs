@@ -21,7 +21,7 @@ use super::finding::Span;
 use super::{Finding, Findings, Format, Line, Role, names};
 use crate::limits::OUTPUT_BYTES;
 use crate::report::{Kind, Runner, Status};
-use crate::scan::Excerpt;
+use crate::scan::{Excerpt, Recent};
 use crate::text::{dedent, lossy};
 use block::Block;
 use summary::Summary;
@@ -60,6 +60,24 @@ struct Segment {
     header: Vec<u8>,
     lines: usize,
     has_verdict: bool,
+    /// Where v1's clean-up began.
+    clean_up: Option<u64>,
+    /// The output so far, saved once the clean-up's dump of the cluster threatens to bury it.
+    saved: Option<String>,
+}
+
+impl Segment {
+    #[inline]
+    fn save_if_buried(&mut self, before: &Recent) {
+        if self.clean_up.is_some_and(|start| before.position() - start > OUTPUT_BYTES as u64 / 4) {
+            self.saved.get_or_insert_with(|| before.since(self.position));
+        }
+    }
+
+    fn output(&self, before: &Recent) -> String {
+        let saved = self.saved.as_ref().filter(|_| before.position() - self.position > OUTPUT_BYTES as u64);
+        saved.map_or_else(|| before.since(self.position), |saved| format!("{saved}[… more is in the log …]\n"))
+    }
 }
 
 impl Format for Ginkgo {
@@ -94,6 +112,8 @@ impl Ginkgo {
             self.end_suite(Some("SUCCESS!"), line, found);
         } else if self.segment.lines < HEADER_LINES {
             self.header_line(line);
+        } else {
+            self.segment.save_if_buried(line.before);
         }
     }
 
@@ -119,6 +139,10 @@ impl Ginkgo {
         if outer.is_some_and(|indent| line.indent > indent) {
             return false;
         }
+        if text.starts_with(b"[AfterEach]") {
+            self.segment.clean_up.get_or_insert(line.before.position());
+            return false;
+        }
         if text == SEPARATOR {
             self.separator(line, found);
         } else if let Some(status) = block::verdict(text) {
@@ -130,9 +154,8 @@ impl Ginkgo {
                 indent: line.indent,
                 header: lossy(&self.segment.header),
                 before: match self.segment.position {
-                    0 => line.before.since(0),
-                    _ if self.segment.has_verdict && status == Status::Flaky => String::new(),
-                    position => line.before.since(position),
+                    1.. if self.segment.has_verdict && status == Status::Flaky => String::new(),
+                    _ => self.segment.output(line.before),
                 },
                 text: Excerpt::new(OUTPUT_BYTES),
             });
