@@ -2,6 +2,7 @@
 
 import { build } from "esbuild";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { ROOT, staticHost } from "../tests/support/serve.js";
 import { count, goToEnd, inBrowser, open, scrollAround } from "./browser.js";
 import { median, ms, ratio, table, task } from "./figures.js";
@@ -9,6 +10,7 @@ import { FOLDER, log } from "./inputs.js";
 
 const PEERS = { "Bare read": "bare", CodeMirror: "codemirror", Monaco: "monaco", PatternFly: "patternfly" };
 const SEARCHES = { literal: [" 404 ", false], "rare literal": ["Unexpected error", false], "any case": ["unexpected error", false], regex: ["pods/\\S+ 404 .* in 2\\d\\d", true], alternation: ["refused|Unexpected|panicked", true] };
+const PEER_DEADLINE = 30_000;
 const SIZES = (process.env.SIZES ?? "10,100,1000").split(",").map((megabytes) => megabytes * 1e6);
 
 export async function peerHost() {
@@ -22,7 +24,8 @@ export async function peerHost() {
 function measurePeer(host, name, file, bytes) {
   return inBrowser(`${host.page}${name}.html`, async (page) => {
     await page.setInputFiles("input", file);
-    const shown = await page.evaluate(() => window.opened);
+    const late = setTimeout(PEER_DEADLINE, undefined, { ref: false }).then(() => Promise.reject(new Error(`${name} is too slow`)));
+    const shown = await Promise.race([page.evaluate(() => window.opened), late]);
     const figures = { shown, first: name === "bare" ? undefined : shown, longestTask: await page.evaluate(() => window.longestTask) };
     for (const [search, [pattern, isRegex]] of bytes <= 1e8 && ["monaco", "codemirror"].includes(name) ? Object.entries(SEARCHES) : []) {
       const timed = (search) => ((start) => (window.peer.count(...search), performance.now() - start))(performance.now());

@@ -9,6 +9,7 @@ offer({
     const data = await file.text();
     if (!data) throw new Error("the file is too large for one string");
     const root = createRoot(parent);
-    flushSync(() => root.render(createElement(LogViewer, { data, height: 700, width: 1200, scrollToRow: data.split("\n").length })));
+    // It stays at the top: scrolling to the last line of 10 MB takes it minutes.
+    flushSync(() => root.render(createElement(LogViewer, { data, height: 700, width: 1200 })));
   },
 });
