@@ -78,6 +78,7 @@ impl Recent {
 
     /// The text from a position on, or as much of its end as is kept.
     pub fn since(&self, position: u64) -> String {
+        let position = position.min(self.position());
         let start = position.max(self.position().saturating_sub(Self::KEPT as u64));
         let text = lossy(&self.bytes[(start - self.forgotten) as usize..]);
         match start - position {
@@ -89,5 +90,17 @@ impl Recent {
     pub fn last_lines(&self, count: usize) -> String {
         let kept = &self.bytes[self.bytes.len().saturating_sub(Self::KEPT)..];
         lossy(&kept[memchr::memrchr_iter(b'\n', kept).nth(count).map_or(0, |end| end + 1)..])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Recent;
+
+    #[test]
+    fn there_is_no_text_since_a_line_that_is_still_to_come() {
+        let mut recent = Recent::default();
+        recent.push_line(b"one");
+        assert_eq!((recent.since(1).as_str(), recent.since(9).as_str()), ("ne\n", ""));
     }
 }

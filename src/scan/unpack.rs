@@ -134,8 +134,8 @@ pub fn list_tar(blob: &Blob, each: &mut dyn FnMut(Member)) -> io::Result<()> {
 pub fn list_zip(blob: &Blob, each: &mut dyn FnMut(Member)) -> io::Result<()> {
     let archive = zip::ZipArchive::new(blob.reader())?;
     let mut total = 0u64;
+    within_file_limit(archive.len().saturating_sub(1))?;
     for index in 0..archive.len() {
-        within_file_limit(index)?;
         let entry = archive.by_index_data(index)?;
         total = total.saturating_add(entry.size());
         if total > unpacked_limit(blob.size()) {
