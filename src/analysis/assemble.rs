@@ -125,7 +125,7 @@ fn explained(sightings: &Sightings) -> (Failure, Symptom) {
     let location = place::of(&message, symptom.place.clone()).or_else(stated_place);
     let has_text = sightings.all.iter().filter(|finding| !finding.message.is_empty() || best.message.is_empty());
     let occurrence = |finding: &&crate::formats::Finding| Occurrence {
-        source: safe(&finding.source),
+        source: finding.source.clone(),
         line: finding.line,
         message: if finding.message == best.message { message.clone() } else { safe(&finding.message) },
     };
@@ -170,6 +170,6 @@ fn trace(failure: &mut Failure, sightings: &Sightings, near: i64) -> Option<(i64
     failure.objects = objects::named_in(&failure.message, timeline.lead);
     failure.objects.retain(|name| safe(name) == *name);
     let owner = sightings.all.iter().find(|finding| finding.output == output).unwrap_or(&sightings.all[0]);
-    failure.clues = dumps::unhealthy_rows(output, &safe(&owner.source), owner.line);
+    failure.clues = dumps::unhealthy_rows(output, &owner.source, owner.line);
     timeline.times(near)
 }

@@ -2,6 +2,7 @@
 
 use super::assemble::{assemble, safe_change};
 use super::{Analysis, input, layout};
+use crate::explain::secrets::safe;
 use crate::explain::words::shape;
 use crate::formats::prow_json::Record;
 use crate::investigate::history::{self, Fallen, RunRecord};
@@ -211,7 +212,7 @@ impl Analysis {
         let runs: Vec<Run> = records.iter().map(|record| record.run.clone()).collect();
         let failed = runs.iter().filter(|run| run.result == Outcome::Failed).count();
         let report = &mut self.state.borrow_mut().report;
-        let verdict = crate::explain::secrets::safe(&format!("{failed} of {what} failed"));
+        let verdict = safe(&format!("{failed} of {what} failed"));
         *report = Report {
             version: VERSION,
             verdict,

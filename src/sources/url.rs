@@ -64,6 +64,13 @@ pub fn anchor(url: &str) -> Option<Anchor> {
     Some((parts[1].to_owned(), first, parts.get(3).and_then(|last| last.as_str().parse().ok()).unwrap_or(first)))
 }
 
+fn in_s3(bucket: &str, path: &[&str]) -> String {
+    format!(
+        "This is s3://{bucket}/{}, and browsers may not read S3 buckets. Download its log or artifacts, and drop them here.",
+        path.join("/")
+    )
+}
+
 pub fn parse(pasted: &str, site: &Site) -> Result<Target, String> {
     let url = pasted.trim().trim_start_matches(['<', '"', '\'', '(']).trim_end_matches(['>', '"', '\'', ')', ',', '.']);
     let parts = regex!(r"^(?:([A-Za-z][A-Za-z0-9]*)://)?([^/?#\s]+)([^?#]*)(?:\?([^#]*))?").captures(url);
@@ -91,11 +98,8 @@ pub fn parse(pasted: &str, site: &Site) -> Result<Target, String> {
 
     match (scheme.as_str(), host.as_str(), segments.as_slice()) {
         ("gs", bucket, path) => stored(bucket, path),
-        ("s3", ..) => parse(&format!("https://{host}/view/s3/{host}{path}"), site),
-        (_, _, ["view" | "job-history", "s3", bucket, path @ ..]) => Err(format!(
-            "This is s3://{bucket}/{}, and browsers may not read S3 buckets. Download its log or artifacts, and drop them here.",
-            path.join("/")
-        )),
+        ("s3", bucket, path) => Err(in_s3(bucket, path)),
+        (_, _, ["view" | "job-history", "s3", bucket, path @ ..]) => Err(in_s3(bucket, path)),
         (scheme, ..) if !matches!(scheme, "http" | "https") => {
             Err("Only http, https and gs links can be opened.".to_owned())
         }

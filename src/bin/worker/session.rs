@@ -91,11 +91,17 @@ impl Session {
                 Notice::Changed => post(&screen.snapshot(analysis)),
             }
         };
-        // The token may be meant for a GitHub that only the broken settings name.
-        let token = token.filter(|_| site.is_ok());
-        let options = Options { token, history: HISTORY_BUILDS, log_budget: LOG_BUDGET, ..Options::default() };
+        let options = Options { history: HISTORY_BUILDS, log_budget: LOG_BUDGET, ..Options::default() };
         let analysis = Analysis::new(host.clone(), site.unwrap_or_default(), options, listener);
-        Rc::new(Self { host, analysis, site_problem, screen, viewer: Viewer::default(), documents: RefCell::default() })
+        let session =
+            Self { host, analysis, site_problem, screen, viewer: Viewer::default(), documents: RefCell::default() };
+        session.set_token(token);
+        Rc::new(session)
+    }
+
+    fn set_token(&self, token: Option<String>) {
+        // It may be meant for a GitHub that only the broken settings name.
+        self.analysis.options.borrow_mut().token = token.filter(|_| self.site_problem.is_none());
     }
 
     pub async fn open(&self, inputs: Vec<Input>, blobs: Vec<Blob>) {
@@ -158,7 +164,7 @@ impl Session {
             }
             Request::SetRepo(repo) => analysis.set_repo(&repo).await,
             Request::SetToken(token) => {
-                analysis.options.borrow_mut().token = token.filter(|_| self.site_problem.is_none());
+                self.set_token(token);
                 analysis.find_issues().await;
             }
             Request::SearchIssues => {
