@@ -80,8 +80,8 @@ pub enum Event {
     /// Nothing could be read.
     Failed(String),
     Markdown(String),
-    /// Absent while the repository is unknown.
-    Draft(Option<Draft>),
+    /// One for each form. Empty while the repository is unknown.
+    Drafts(Vec<Draft>),
     Folder(Folder),
     Pane(Pane),
     Rows {
@@ -115,6 +115,8 @@ pub struct Snapshot {
     /// How many further groups, or cards of a flat list, "show more" has to offer.
     pub unlisted: usize,
     pub main_log: Option<String>,
+    /// The link to list among the recent ones.
+    pub recent_link: Option<String>,
     /// The file and lines that the pasted link points at.
     pub anchor: Option<(String, u32, u32)>,
     /// All of the input has been read.

@@ -1,12 +1,12 @@
 //! From findings to a report: explained, masked, grouped and in order.
 
-use super::read::Reading;
+use super::reading::Reading;
 use super::verdict;
 use crate::explain::secrets::safe;
 use crate::explain::steps::Timeline;
-use crate::explain::{self, Symptom, groups, place};
+use crate::explain::{Direction, Symptom, groups, place};
 use crate::formats::reconcile::{Sightings, reconcile};
-use crate::formats::{Mention, names, prow_json};
+use crate::formats::{Mention, prow_json};
 use crate::investigate::{dumps, objects};
 use crate::order::Order;
 use crate::report::{Build, Change, Failure, Kind, Location, Occurrence, Outcome, Report, Status, VERSION};
@@ -19,16 +19,25 @@ const OUTPUT_BYTES: usize = 12 << 10;
 /// Longer than any credential, so that masking sees the whole of one that the cut would halve.
 const MASKING_MARGIN: usize = 8 << 10;
 
-/// What look-ups need to know of the failures, beyond the report. The lists go with the report's failures.
+/// What look-ups need to know, beyond the report.
 #[derive(Default)]
 pub struct Facts {
-    pub symptoms: Vec<Symptom>,
-    pub mentions: Vec<Vec<Mention>>,
-    /// When each of the traced failures began and failed.
-    pub windows: Vec<Option<(i64, i64)>>,
+    /// One for each of the report's failures.
+    pub failures: Vec<FailureFacts>,
     pub suite_mentions: Vec<Mention>,
     /// A time within months of the build's.
     pub near: i64,
+}
+
+pub struct FailureFacts {
+    /// From the name before it was masked, as those of the tests that passed are.
+    pub test_id: u64,
+    pub symptom: Symptom,
+    pub mentions: Vec<Mention>,
+    /// When it began and when it failed.
+    pub window: Option<(i64, i64)>,
+    /// The JUnit files that report it.
+    pub reports: Vec<String>,
 }
 
 /// `from_path` is what the build's address says of it.
@@ -53,11 +62,14 @@ pub fn assemble(reading: &Reading, from_path: Option<&Build>, now: i64) -> (Repo
     let mut facts = Facts { suite_mentions: found.suite_mentions.clone(), near, ..Facts::default() };
     let mut failures = Vec::with_capacity(entries.len());
     for ((mut failure, symptom), sightings) in entries {
-        if failures.len() < TRACED_FAILURES {
-            facts.windows.push(trace(&mut failure, sightings, near));
-        }
-        facts.symptoms.push(symptom);
-        facts.mentions.push(sightings.all.iter().flat_map(|finding| finding.mentions.clone()).collect());
+        let in_junit = sightings.all.iter().filter(|finding| finding.from_junit);
+        facts.failures.push(FailureFacts {
+            test_id: sightings.test_id(),
+            symptom,
+            mentions: sightings.all.iter().flat_map(|finding| finding.mentions.clone()).collect(),
+            window: if failures.len() < TRACED_FAILURES { trace(&mut failure, sightings, near) } else { None },
+            reports: in_junit.map(|finding| finding.source.clone()).collect(),
+        });
         failures.push(failure);
     }
     let mut report = Report {
@@ -89,7 +101,9 @@ fn build_facts(reading: &Reading, from_path: Option<&Build>) -> Option<Build> {
         id: own.id.or(path.id).as_deref().map(safe),
         url: own.url.or(path.url).as_deref().map(safe),
         repo: own.repo.or(path.repo).filter(|repo| crate::related::repo::is_valid(repo)),
+        module: own.module.as_deref().map(safe),
         pull: own.pull.or(path.pull),
+        testgrid: own.testgrid.map(|(dashboard, tab)| (safe(&dashboard), safe(&tab))),
         ..own
     })
 }
@@ -104,13 +118,13 @@ fn output<'a>(sightings: &Sightings<'a>) -> &'a str {
 fn explained(sightings: &Sightings) -> (Failure, Symptom) {
     let best = sightings.best();
     let message = safe(&best.message);
-    let reading = if best.kind == Kind::Test { explain::Reading::FromStart } else { explain::Reading::FromEnd };
+    let direction = if best.kind == Kind::Test { Direction::FromStart } else { Direction::FromEnd };
     let mut symptom = best
         .headline
         .as_deref()
-        .map_or_else(|| Symptom::of(&message, reading), |headline| Symptom::stated(&safe(headline)));
+        .map_or_else(|| Symptom::of(&message, direction), |headline| Symptom::stated(&safe(headline)));
     if symptom.is_exit_status() && !output(sightings).is_empty() {
-        let printed = Symptom::of(&safe(output(sightings)), explain::Reading::FromEnd);
+        let printed = Symptom::of(&safe(output(sightings)), Direction::FromEnd);
         symptom = if sounds_bad(&printed.headline) { printed } else { symptom };
     }
     if symptom.headline.is_empty() {
@@ -129,10 +143,8 @@ fn explained(sightings: &Sightings) -> (Failure, Symptom) {
         line: finding.line,
         message: if finding.message == best.message { message.clone() } else { safe(&finding.message) },
     };
-    let name = squeeze(&safe(&best.name));
-    let suite = sightings.suite().map(safe);
     let failure = Failure {
-        id: format!("{:012x}", (names::test_id(suite.as_deref(), &name) ^ best.kind as u64) << 16 >> 16),
+        id: format!("{:012x}", (sightings.test_id() ^ best.kind as u64) << 16 >> 16),
         kind: best.kind,
         status: sightings.status,
         runner: sightings
@@ -146,8 +158,8 @@ fn explained(sightings: &Sightings) -> (Failure, Symptom) {
         seconds: sightings.all.iter().find_map(|finding| finding.seconds),
         output: last_lines(&safe(&last_lines(timeline.until_failure, OUTPUT_BYTES + MASKING_MARGIN)), OUTPUT_BYTES),
         occurrences: has_text.map(occurrence).collect(),
-        name,
-        suite,
+        name: squeeze(&safe(&best.name)),
+        suite: sightings.suite().map(safe),
         steps,
         message,
         ..Failure::default()

@@ -2,7 +2,6 @@
 
 use super::assemble::TRACED_FAILURES;
 use super::{Analysis, layout};
-use crate::explain::secrets::safe;
 use crate::investigate::clues::{self, Case};
 use crate::investigate::trail::Trail;
 use crate::order::Order;
@@ -20,11 +19,13 @@ impl Analysis {
     /// The logs that fit the download budget, smallest first, and the size of those that do not.
     pub(super) fn affordable_logs(&self, files: &Files) -> (Files, u64) {
         let mut logs: Files = files.iter().filter(|file| layout::may_be_log(file)).cloned().collect();
-        logs.order_by(|log| log.download_size());
+        // What an earlier search fetched still counts, or each search would fetch as much again.
+        let cost = |log: &File| if log.was_read_as_log() { 0 } else { log.remote_size() };
+        logs.order_by(|log| cost(log));
         let (mut spent, budget) = (0, self.options.borrow().log_budget);
         let (mut affordable, rest): (Files, Files) = logs.into_iter().partition(|log| {
-            spent += log.download_size();
-            spent <= budget
+            spent += cost(log);
+            spent <= budget || log.download_size() == 0
         });
         affordable.order_by(|log| log.path.clone());
         (affordable, rest.iter().map(|log| log.download_size()).sum())
@@ -123,14 +124,13 @@ impl Analysis {
         }
         let paths: Vec<&str> = logs.iter().map(|log| log.path.as_str()).collect();
         for (at, (failure, clues)) in failures.iter().zip(&mut rows).enumerate() {
-            let window = self.state().facts.windows[at];
+            let window = self.state().facts.failures[at].window;
             let case = Case { names: &failure.objects, learned: &learned[at], message: &failure.message, window };
             let followed = clues::pick(&case, &trail, &paths);
             // Neither kind crowds the other out.
             clues.truncate(clues::MOST_CLUES.saturating_sub(followed.len()).max(2));
             clues.extend(followed);
             clues.truncate(clues::MOST_CLUES);
-            clues.iter_mut().for_each(|clue| (clue.text, clue.gist) = (safe(&clue.text), safe(&clue.gist)));
         }
         Ok((rows, unread))
     }

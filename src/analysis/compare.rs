@@ -1,7 +1,6 @@
 //! The lines that a passing run lacks, once names, times and numbers are ignored.
 
-use super::{Analysis, layout};
-use crate::explain::secrets::safe;
+use super::{Analysis, Source, layout};
 use crate::explain::words::shape;
 use crate::investigate::clues;
 use crate::limits::MERGED_LINES;
@@ -23,15 +22,15 @@ pub struct Comparison {
 }
 
 impl Analysis {
-    pub async fn set_baseline(&self, files: Files) {
-        let files = self.read_files(layout::without_common_folder(files), None).await.files;
+    pub async fn set_baseline(&self, source: Source) {
+        let files = match source {
+            Source::Url(link) => self.build_files(&link).await,
+            Source::Files(files) => match self.read_files(layout::without_common_folder(files), None).await {
+                reading if reading.main_log.is_some() => Ok(reading.files),
+                reading => Err([vec!["The passing run has no log.".to_owned()], reading.warnings()].concat().join(" ")),
+            },
+        };
         self.state.borrow_mut().baseline = Some(files);
-    }
-
-    pub async fn set_baseline_url(&self, link: &str) -> Result<(), String> {
-        let files = self.build_files(link).await?;
-        self.state.borrow_mut().baseline = Some(files);
-        Ok(())
     }
 
     async fn build_files(&self, link: &str) -> Result<Files, String> {
@@ -43,7 +42,7 @@ impl Analysis {
     }
 
     async fn baseline(&self) -> Result<(String, Files), String> {
-        if let Some(files) = self.state().baseline.clone() {
+        if let Some(files) = self.state().baseline.clone().transpose()? {
             return Ok((
                 if let [only] = files.as_slice() { only.path.clone() } else { "the given run".to_owned() },
                 files,
@@ -75,6 +74,9 @@ impl Analysis {
         let is_paired =
             |log: &File| kinds.contains(&kind(log)) || green.len() == 1 && Some(&log.path) == main_log.as_ref();
         let unpaired = red.extract_if(.., |log| !is_paired(log)).count();
+        if red.is_empty() && notes.is_empty() {
+            return Err(format!("This run and {baseline} have no log in common."));
+        }
         notes.extend((unpaired > 0).then(|| format!("The passing run has no match for {}.", counted(unpaired, "log"))));
 
         let mut known = HashSet::default();
@@ -107,7 +109,7 @@ impl Analysis {
     pub async fn compare(&self) {
         match self.comparison().await {
             Ok(Comparison { lines, notes, .. }) => {
-                let clue = |line: &Clue| clues::new(&safe(&line.source), line.line, &safe(&line.text), line.count);
+                let clue = |line: &Clue| clues::new(&line.source, line.line, &line.text, line.count);
                 let mut lines: Vec<Clue> = lines.iter().map(clue).collect();
                 lines.order_by(|line| -clues::severity(&line.text));
                 notes.into_iter().for_each(|note| self.warn(format!("Comparison: {note}")));

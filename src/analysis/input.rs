@@ -1,7 +1,8 @@
 //! Turns links into files.
 
 use super::{Analysis, Source, layout};
-use crate::report::{Build, file_name};
+use crate::explain::secrets::safe;
+use crate::report::{Build, file_name, size_label};
 use crate::sources::url::{self, Place, Target};
 use crate::sources::{File, Files, Site, job};
 use crate::text::encode_path;
@@ -44,6 +45,10 @@ impl Analysis {
         if self.options.borrow().offline {
             return Err("A link cannot be opened with --offline.".to_owned());
         }
+        // Any other link may carry credentials.
+        if matches!(target, Target::Build { .. } | Target::Job(_) | Target::Pull(_)) && safe(link) == link {
+            self.state.borrow_mut().recent_link = Some(link.to_owned());
+        }
         let storage = self.storage();
         match target {
             Target::Build { places, within } => {
@@ -54,6 +59,13 @@ impl Analysis {
                         build.place.bucket
                     ));
                 }
+                input.problems.extend(build.passed_over.iter().map(|file| {
+                    format!(
+                        "{} was not read for failures: it is {}, and not named as JUnit.",
+                        file.path,
+                        size_label(file.size)
+                    )
+                }));
                 let is_folder = |path: &str| {
                     link.contains(&format!("{path}/"))
                         || build.files.iter().any(|file| file.path.starts_with(&format!("{path}/")))

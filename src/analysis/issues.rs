@@ -1,17 +1,14 @@
 //! Finds issues for the failures. Text from a log that is not public goes into no request until the user agrees.
 
+use super::matches::{RANKED_FAILURES, match_issues};
 use super::{Analysis, State};
 use crate::explain::secrets::safe;
-use crate::formats::Mention;
-use crate::order::Order;
 use crate::protocol::Lookup;
-use crate::related::{self, Issue, Subject, queries, repo};
-use crate::report::{Change, Failure, IssueMatch, IssueRef, Kind, Runner, Strength, thousands};
+use crate::related::{Issue, queries, repo};
+use crate::report::{Failure, IssueMatch, Kind, Runner, Strength, thousands};
 use crate::sources::sippy;
-use foldhash::HashMap;
 use std::collections::BTreeMap;
 
-const RANKED_FAILURES: usize = 1000;
 /// Leaves some of the minute's ten searches for the next build.
 const SEARCHES: usize = 6;
 const SEARCHES_WITH_TOKEN: usize = 20;
@@ -113,6 +110,21 @@ impl Analysis {
         self.state().is_public || self.options.borrow().may_search
     }
 
+    /// A query that may not be sent is shown to the user, who can then agree to exactly that one.
+    fn may_send(&self, service: &str, query: &str) -> bool {
+        let shown = format!("{service}: {query}");
+        let is_allowed = self.may_send_text() || self.state().agreed_queries.contains(&shown);
+        if !is_allowed && !self.state().lookups.unsent_queries.contains(&shown) {
+            self.state.borrow_mut().lookups.unsent_queries.push(shown);
+        }
+        is_allowed
+    }
+
+    pub async fn send_shown_queries(&self) {
+        self.update(|state| state.agreed_queries.append(&mut state.lookups.unsent_queries));
+        self.find_issues().await;
+    }
+
     /// Whether it was asked at all.
     async fn ask_github(&self, repo: Option<&str>) -> Result<bool, String> {
         let Some(repo) = repo.filter(|_| !self.options.borrow().offline) else { return Ok(false) };
@@ -128,20 +140,15 @@ impl Analysis {
         }
         let mut planned = searches(&self.state(), repo);
         planned.truncate(if github.token.is_some() { SEARCHES_WITH_TOKEN } else { SEARCHES });
-        if !self.may_send_text() {
-            let sippy = self.sippy_tests().into_iter().map(|(_, name)| format!("Sippy: {name}"));
-            let unsent = planned.into_iter().map(|query| format!("GitHub: {query}")).chain(sippy).collect();
-            self.update(|state| state.lookups.unsent_queries = unsent);
-            return listed.map(|()| may_list);
-        }
+        planned.retain(|query| self.may_send("GitHub", query));
         // Lists and searches have separate limits, so one may go on without the other.
-        for query in planned {
+        for query in &planned {
             // An earlier search may have found this one's issue.
-            if searches(&self.state(), repo).contains(&query) {
-                self.add_issues(&github.search(&query).await?, Some(repo));
+            if searches(&self.state(), repo).contains(query) {
+                self.add_issues(&github.search(query).await?, Some(repo));
             }
         }
-        listed.map(|()| true)
+        listed.map(|()| may_list || !planned.is_empty())
     }
 
     fn sippy_tests(&self) -> Vec<(usize, String)> {
@@ -153,14 +160,14 @@ impl Analysis {
     }
 
     async fn ask_sippy(&self) {
-        if self.options.borrow().offline || !self.may_send_text() {
+        if self.options.borrow().offline {
             return;
         }
-        for (at, name) in self.sippy_tests() {
+        for (at, name) in self.sippy_tests().into_iter().filter(|(_, name)| self.may_send("Sippy", name)) {
             let Some(bugs) = sippy::bugs(&*self.host, &self.site.endpoints.sippy, &name).await else { return };
             self.update(|state| {
                 let issues = &mut state.report.failures[at].issues;
-                issues.retain(|issue| issue.key.contains('#'));
+                issues.retain(IssueMatch::is_on_github);
                 issues.splice(0..0, bugs.into_iter().take(5));
             });
         }
@@ -187,75 +194,13 @@ fn searches(state: &State, repo: &str) -> Vec<String> {
     let is_open = |(failure, _): &(&Failure, _)| {
         failure.issues.iter().all(|issue| issue.strength == Strength::Weak || issue.title.is_none())
     };
-    let unmatched = || state.report.failures.iter().zip(&state.facts.symptoms).take(RANKED_FAILURES).filter(is_open);
+    let unmatched = || state.report.failures.iter().zip(&state.facts.failures).take(RANKED_FAILURES).filter(is_open);
     let mut group = None;
     let leaders = unmatched().filter(|(failure, _)| group.replace(failure.group) != Some(failure.group));
     let by_symptom: Vec<String> = leaders
-        .filter_map(|(failure, symptom)| queries::for_symptom(symptom).or_else(|| queries::for_test(failure)))
+        .filter_map(|(failure, facts)| queries::for_symptom(&facts.symptom).or_else(|| queries::for_test(failure)))
         .collect();
     let mut seen = foldhash::HashSet::default();
     let phrases = by_symptom.into_iter().chain(unmatched().filter_map(|(failure, _)| queries::for_test(failure)));
     phrases.filter(|phrase| seen.insert(phrase.clone())).map(|phrase| queries::in_repo(&phrase, Some(repo))).collect()
-}
-
-fn match_issues(state: &mut State) {
-    let State { report, facts, index, own_issue, .. } = state;
-    let (repo, job) = (report.repo.as_deref(), report.build.as_ref().and_then(|build| build.job.as_deref()));
-    let named = |Mention { issue, why, .. }: &Mention| match index.get(issue.repo.as_deref().or(repo), issue.number) {
-        Some(known) => known.matched(repo, Strength::Strong, (*why).to_owned()),
-        None => related::named(issue, repo, why),
-    };
-    let own_url =
-        own_issue.as_ref().and_then(|(repo, number)| IssueRef { repo: None, number: *number }.url(Some(repo)));
-    let mut by_issue: HashMap<u64, Vec<(&Change, &IssueRef, bool)>> = HashMap::default();
-    for change in &report.changes {
-        let (fixes, mentions) =
-            (change.fixes.iter().map(|issue| (issue, true)), change.mentions.iter().map(|issue| (issue, false)));
-        fixes
-            .chain(mentions)
-            .for_each(|(issue, fixes)| by_issue.entry(issue.number).or_default().push((change, issue, fixes)));
-    }
-
-    let has_issues = !index.is_empty();
-    for (at, failure) in report.failures.iter_mut().enumerate() {
-        let mut issues: Vec<IssueMatch> =
-            failure.issues.iter().filter(|issue| !issue.key.contains('#')).cloned().collect();
-        let subject = Subject { failure, symptom: &facts.symptoms[at], job, repo };
-        let ranked = if at < RANKED_FAILURES && has_issues { related::rank(index, &subject) } else { Vec::new() };
-        for mut issue in facts.mentions[at].iter().map(named).chain(ranked) {
-            if issues.iter().all(|other| other.key != issue.key) && (own_url.is_none() || issue.url != own_url) {
-                issue.resolution =
-                    failure.issues.iter().find(|old| old.key == issue.key).and_then(|old| old.resolution.clone());
-                issue.title = issue.title.as_deref().map(safe);
-                issues.push(issue);
-            }
-        }
-        let concerning = issues.iter().filter(|issue| issue.strength == Strength::Strong).flat_map(|issue| {
-            let changes =
-                by_issue.get(&issue.number).into_iter().flatten().filter(|(_, named, _)| named.url(repo) == issue.url);
-            changes.map(|(change, _, fixes)| Change {
-                why: Some(format!("{} {}", if *fixes { "fixes" } else { "mentions" }, issue.key)),
-                ..(*change).clone()
-            })
-        });
-        failure.changes = concerning.take(20).collect();
-        failure.issues = issues;
-    }
-    report.suite_issues = facts.suite_mentions.iter().map(named).collect();
-
-    // An issue is about a group if its error is that of most members.
-    for members in report.failures.chunk_by(|a, b| a.group == b.group).filter(|members| members.len() > 1) {
-        let is_about_error =
-            |issue: &&IssueMatch| issue.strength == Strength::Strong && issue.why.contains("same error");
-        let mut counts: BTreeMap<&str, (usize, &IssueMatch)> = BTreeMap::new();
-        for issue in members.iter().flat_map(|failure| &failure.issues).filter(is_about_error) {
-            counts.entry(&issue.key).or_insert((0, issue)).0 += 1;
-        }
-        let shared = counts.into_values().filter(|(count, _)| count * 2 > members.len().min(RANKED_FAILURES));
-        let mut issues: Vec<IssueMatch> =
-            shared.map(|(_, issue)| IssueMatch { why: "same error".to_owned(), ..issue.clone() }).collect();
-        issues.order_by(|issue| std::cmp::Reverse((issue.open, issue.number)));
-        issues.truncate(3);
-        report.groups[members[0].group].issues = issues;
-    }
 }

@@ -1,5 +1,6 @@
 //! What the paths of a set of files say: which belong to a build, and which are its logs.
 
+use crate::formats::junit::is_named_as_report;
 use crate::formats::prow_json::Record;
 use crate::protocol::Entry;
 use crate::report::file_name;
@@ -38,8 +39,7 @@ pub fn for_cards(files: &Files) -> impl Fn(&File) -> bool + use<> {
         let is_litter =
             path.split('/').any(|part| matches!(part, "__MACOSX" | ".DS_Store" | ".git") || part.starts_with("._"));
         let repeats_others = matches!(file_name(path), "clone-log.txt" | "sidecar-logs.json") && !roots.is_empty();
-        let is_report = regex!(r"\.xml(\.gz|\.zst)?$").is_match(path);
-        !is_litter && !repeats_others && (!is_artifact || is_report)
+        !is_litter && !repeats_others && (!is_artifact || is_named_as_report(path))
     }
 }
 
@@ -49,7 +49,7 @@ pub fn may_be_log(file: &File) -> bool {
         .is_match(&file.path);
     let is_other = regex!(r"\.(xml|json|ya?ml|html?|png|svg|tar|tgz|zip|pb|pprof|md)(\.gz)?$|clone-log\.txt$")
         .is_match(&file.path);
-    !is_other && (is_named_log || file.download_size() == 0)
+    file.was_read_as_log() || !is_other && (is_named_log || file.download_size() == 0)
 }
 
 /// What lies directly in a folder: folders first.

@@ -2,6 +2,7 @@
 //! and clues. The worker and the command differ only in their `Host`.
 
 mod assemble;
+mod changes;
 mod clues;
 mod compare;
 mod documents;
@@ -10,7 +11,12 @@ mod history;
 mod input;
 mod issues;
 mod layout;
+mod lists;
+mod matches;
+mod parse;
 mod read;
+mod reading;
+mod records;
 mod verdict;
 
 use crate::explain::secrets::safe;
@@ -71,17 +77,21 @@ pub struct State {
     pub main_log: Option<String>,
     pub anchor: Option<Anchor>,
     pub is_complete: bool,
+    /// The link to a build, job or pull request, if it is fit to be stored.
+    pub recent_link: Option<String>,
     facts: Facts,
     files: Files,
     /// The build in a bucket, and whether all of its files have been listed.
     bucket: Option<(Place, bool)>,
     /// Anyone may read all of the input, so its text may go into searches.
     is_public: bool,
+    agreed_queries: Vec<String>,
     /// The issue that was opened, which is no match for its own failures.
     own_issue: Option<(String, u64)>,
     given_issues: Rc<Vec<Issue>>,
     index: Index,
-    baseline: Option<Files>,
+    /// The passing run that the user gave, or why it is of no use.
+    baseline: Option<Result<Files, String>>,
 }
 
 impl Analysis {
@@ -101,8 +111,9 @@ impl Analysis {
             return Err(why.unwrap_or_else(|| "There are no files to read.".to_owned()));
         }
         self.state.borrow_mut().files.clone_from(&input.files);
-        self.state.borrow_mut().main_log.clone_from(&input.named_file);
-        let reading = self.read_files(input.files.clone(), Some(&|partial| self.publish(partial, &input, false))).await;
+        let publish = &|partial: &_| self.publish(partial, &input, false);
+        let watched = read::Watched { named: input.named_file.as_deref(), publish };
+        let reading = self.read_files(input.files.clone(), Some(watched)).await;
         if reading.read_files == 0 && !input.is_list {
             return Err([input.problems, reading.warnings()].concat().join("\n"));
         }
@@ -122,15 +133,16 @@ impl Analysis {
         }
     }
 
-    fn publish(&self, reading: &read::Reading, input: &input::Input, is_complete: bool) {
+    fn publish(&self, reading: &reading::Reading, input: &input::Input, is_complete: bool) {
         let (mut report, facts) = assemble::assemble(reading, input.build.as_ref(), self.host.now());
         report.warnings.splice(0..0, input.problems.iter().map(|problem| safe(problem)));
         self.update(|state| {
             if input.is_list && report.failures.is_empty() {
-                report = Report { warnings: report.warnings, ..std::mem::take(&mut state.report) };
+                state.report.warnings.append(&mut report.warnings);
+                report = std::mem::take(&mut state.report);
             }
             (state.report, state.facts, state.is_complete) = (report, facts, is_complete);
-            state.main_log = input.named_file.clone().or(reading.main_log.clone().map(|(path, _)| path));
+            state.main_log = input.named_file.clone().or(reading.main_log.clone().map(|log| log.path));
             state.given_issues = Rc::new(if is_complete { reading.issues.clone() } else { Vec::new() });
             if is_complete {
                 state.files.clone_from(&reading.files);

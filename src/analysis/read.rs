@@ -1,101 +1,34 @@
-//! Reads files, a few at a time, each with the parser that its content calls for.
+//! Reads files, a few at a time, and the members of those that are archives.
 
-use super::{Analysis, Notice, layout};
-use crate::formats::prow_json::{Record, Records};
-use crate::formats::{Findings, LogParser, changes, junit};
+use super::reading::Reading;
+use super::{Analysis, layout};
 use crate::limits;
-use crate::protocol::Row;
-use crate::related::Issue;
-use crate::report::{counted, size_label, thousands};
-use crate::scan::{LineIndex, Splitter, colour, decode, unpack};
+use crate::report::thousands;
+use crate::scan::unpack;
 use crate::sources::{File, Files, Form, Opened};
-use crate::viewer::paint;
 use futures::StreamExt;
-use serde_json::Value;
 use std::cell::Cell;
-use std::ops::ControlFlow;
 use std::rc::Rc;
 
 const FILES_AT_ONCE: usize = 12;
-/// A smaller log is read before a preview could be drawn.
-const PREVIEW_FROM_BYTES: u64 = 4 << 20;
-const LARGEST_RECORD_BYTES: u64 = 8 << 20;
 
-/// All that a set of files holds.
-#[derive(Clone, Default)]
-pub struct Reading {
-    pub found: Findings,
-    pub records: Records,
-    pub issues: Vec<Issue>,
-    /// With the members of archives in place of the archives.
-    pub files: Files,
-    /// The log with most claim to be shown first, and that claim.
-    pub main_log: Option<(String, (bool, bool, u64))>,
-    pub read_files: usize,
-    /// Whether the end of a file is missing.
-    pub is_cut: bool,
-    binaries: Vec<String>,
-    /// The members of an archive, still to be read.
-    members: Files,
-}
-
-impl Reading {
-    fn warning(path: &str, text: &str) -> Self {
-        let mut reading = Self::default();
-        reading.found.warnings.push(format!("{path}: {}.", text.trim_end_matches('.')));
-        reading
-    }
-
-    fn absorb(&mut self, other: Self) {
-        self.found.absorb(other.found);
-        self.records.absorb(other.records);
-        self.issues.extend(other.issues);
-        self.files.extend(other.files);
-        self.main_log = [other.main_log, self.main_log.take()].into_iter().flatten().max_by_key(|(_, claim)| *claim);
-        self.read_files += other.read_files;
-        self.is_cut |= other.is_cut;
-        self.binaries.extend(other.binaries);
-        self.members.extend(other.members);
-    }
-
-    pub fn warnings(&self) -> Vec<String> {
-        let mut warnings = self.found.warnings.clone();
-        warnings.extend(match self.binaries.as_slice() {
-            [] => None,
-            [one] => Some(format!(
-                "{one} is a binary file, not a log. Open a text log, a JUnit file, or a gzip, zstd, zip or tar of them."
-            )),
-            all => Some(format!(
-                "{} were skipped, among them {}.",
-                counted(all.len(), "binary file"),
-                all[..2].join(" and ")
-            )),
-        });
-        let (left_out, shortened) = (self.found.left_out, self.found.shortened);
-        let limit = thousands(limits::FAILURES as u64);
-        warnings.extend(
-            (left_out > 0)
-                .then(|| format!("{} past the limit of {limit} were left out.", counted(left_out, "failure"))),
-        );
-        warnings.extend((shortened > 0).then(|| {
-            format!(
-                "The text of {} was shortened to save memory. The log has all of it.",
-                counted(shortened, "failure")
-            )
-        }));
-        warnings
-    }
+/// A reading that the user waits for: its progress is told, and so are the cards found so far.
+pub struct Watched<'a> {
+    /// The file that the link points at, which is read whatever it is.
+    pub named: Option<&'a str>,
+    pub publish: &'a dyn Fn(&Reading),
 }
 
 /// Counts the bytes of all files that are being read.
-struct Meter<'a> {
-    analysis: Option<&'a Analysis>,
+pub struct Meter<'a> {
+    /// Absent if nobody is watching.
+    pub analysis: Option<&'a Analysis>,
     done: Cell<u64>,
     total: Cell<u64>,
 }
 
 impl Meter<'_> {
-    fn add(&self, task: &str, bytes: u64) {
+    pub fn add(&self, task: &str, bytes: u64) {
         self.done.set(self.done.get() + bytes);
         let total = if self.done.get() > self.total.get() { 0 } else { self.total.get() };
         self.analysis.inspect(|analysis| analysis.progress(task, self.done.get(), total));
@@ -103,8 +36,8 @@ impl Meter<'_> {
 }
 
 impl Analysis {
-    /// With `publish`, this is what the user waits for: progress is told, and so are the cards found so far.
-    pub(super) async fn read_files(&self, mut files: Files, publish: Option<&dyn Fn(&Reading)>) -> Reading {
+    pub(super) async fn read_files(&self, mut files: Files, watched: Option<Watched<'_>>) -> Reading {
+        let (named, publish) = watched.map_or((None, None), |watched| (watched.named, Some(watched.publish)));
         let meter = &Meter { analysis: publish.map(|_| self), done: Cell::new(0), total: Cell::new(0) };
         let mut reading = Reading::default();
         for depth in 0..=limits::NESTING {
@@ -116,9 +49,8 @@ impl Analysis {
                     .push(format!("Only the first {} files were read.", thousands(limits::FILES as u64)));
             }
             let (for_cards, is_alone) = (layout::for_cards(&files), depth == 0 && files.len() == 1);
-            let named = self.state().main_log.clone();
             let (wanted, others): (Files, Files) =
-                files.into_iter().partition(|file| for_cards(file) || Some(&file.path) == named.as_ref());
+                files.into_iter().partition(|file| for_cards(file) || Some(file.path.as_str()) == named);
             reading.files.extend(others);
             meter.total.update(|total| total + wanted.iter().map(|file| file.size + file.download_size()).sum::<u64>());
 
@@ -174,106 +106,6 @@ impl Analysis {
         }
         reading
     }
-
-    async fn read_text(&self, path: &str, opened: &Opened, meter: &Meter<'_>) -> std::io::Result<Reading> {
-        let (head, size) = (opened.head.trim_start_matches('\u{feff}').trim_start(), opened.blob.size());
-        let whole = || std::io::read_to_string(decode::utf8(&opened.blob));
-        let has_issues = head.contains("\"number\"") && head.contains("\"title\"") && size <= limits::DOCUMENT_BYTES;
-        if Record::by_name(path).is_some()
-            || unfenced(head).starts_with(['{', '[']) && (has_issues || size <= LARGEST_RECORD_BYTES)
-        {
-            let text = if size <= limits::DOCUMENT_BYTES { whole()? } else { String::new() };
-            if let Some(reading) = read_json(path, &text, has_issues && regex!(r#"^[\[\s]*\{\s*""#).is_match(head)) {
-                return Ok(reading);
-            }
-        }
-        let mut reading = Reading::default();
-        if junit::is_junit(head) {
-            reading.found = junit::read(decode::utf8(&opened.blob), path);
-            meter.add(&format!("Reading {path}"), size);
-            return Ok(reading);
-        }
-        if size == 0 || regex!(r"^(?i-u:<!doctype html|<html)").is_match(head) {
-            let what = if size == 0 { "it is empty" } else { "it is a web page, not a log. Open the raw log instead" };
-            reading = Reading::warning(path, what);
-        }
-        let mut found = self.read_log(path, opened, meter).await?;
-        if changes::is_merge_log(head) && size <= limits::DOCUMENT_BYTES {
-            found = Findings::default();
-            found.changes = changes::read_log(&colour::clean_text(whole()?.trim_start_matches('\u{feff}')));
-        }
-        reading.main_log = Some((path.to_owned(), (path == "build-log.txt", !found.failures.is_empty(), size)));
-        reading.found.absorb(found);
-        Ok(reading)
-    }
-
-    async fn read_log(&self, path: &str, opened: &Opened, meter: &Meter<'_>) -> std::io::Result<Findings> {
-        if opened.blob.size() >= PREVIEW_FROM_BYTES && meter.analysis.is_some() {
-            let row =
-                |(line, text): (u32, &str)| Row { line, spans: paint::spans(text.as_bytes(), None), ..Row::default() };
-            (self.listener)(self, Notice::Preview((1..=40).zip(opened.head.lines()).map(row).collect()));
-        }
-        let (mut parser, mut index, mut splitter) =
-            (LogParser::new(self.site.error_pattern()), LineIndex::default(), Splitter::default());
-        let (task, mut told) = (format!("Reading {path}"), 0);
-        let block = |offset: u64, block: &[u8]| {
-            index.add_block(offset, parser.block(block));
-            if offset - told > 8 << 20 {
-                meter.add(&task, offset - std::mem::replace(&mut told, offset));
-            }
-            ControlFlow::Continue(())
-        };
-        splitter.run(&opened.blob, block).await?;
-        meter.add(&task, opened.blob.size() - told);
-        opened.index.get_or_init(|| Rc::new(index));
-        let mut found = parser.finish(path);
-        if splitter.cut_lines > 0 {
-            let limit = size_label(limits::LINE_BYTES as u64);
-            found
-                .warnings
-                .push(format!("{path}: {} cut at the limit of {limit}.", counted(splitter.cut_lines, "line")));
-        }
-        Ok(found)
-    }
-}
-
-fn unfenced(text: &str) -> &str {
-    let inner = text.trim_start().strip_prefix("```").and_then(|rest| rest.split_once('\n'));
-    inner.map_or(text, |(_, inner)| inner.trim().trim_end_matches('`'))
-}
-
-/// `None` for JSON that is neither issues nor one of Prow's records, and so may be a log.
-fn read_json(path: &str, text: &str, has_issues: bool) -> Option<Reading> {
-    let text = unfenced(text.trim_start_matches('\u{feff}'));
-    let mut values = serde_json::Deserializer::from_str(text).into_iter::<Value>();
-    let (mut reading, named) = (Reading::default(), Record::by_name(path));
-    let first = match values.next() {
-        Some(Ok(value)) => value,
-        Some(Err(error)) if named.is_some() || has_issues => {
-            return Some(Reading::warning(path, &format!("it is not valid JSON ({error})")));
-        }
-        None => return Some(reading),
-        _ => return None,
-    };
-    let is_alone = text[values.byte_offset()..].trim().is_empty();
-    if let Some(record) = named.or_else(|| Record::by_content(&first).filter(|_| is_alone)) {
-        reading.records.add(record, path, first);
-        return Some(reading);
-    }
-    reading.issues = Issue::list_from_json(&first)?;
-    // `gh api --paginate` writes one list after another.
-    for page in values {
-        match page.ok().as_ref().and_then(Issue::list_from_json) {
-            Some(issues) => reading.issues.extend(issues),
-            None => {
-                return Some(Reading {
-                    issues: reading.issues,
-                    ..Reading::warning(path, "only its first issues could be read")
-                });
-            }
-        }
-    }
-    Some(reading)
 }
 
 fn list_archive(path: &str, opened: &Opened, is_alone: bool) -> Reading {

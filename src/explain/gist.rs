@@ -10,7 +10,7 @@ const VALUE_BYTES: usize = 70;
 
 /// Where a text keeps its point.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Reading {
+pub enum Direction {
     /// A test states its failure first.
     FromStart,
     /// A script's error is the last one that it printed.
@@ -41,21 +41,21 @@ impl Gist {
     }
 }
 
-pub fn read(message: &str, reading: Reading) -> Gist {
-    let text = match reading {
-        Reading::FromStart => &message[..message.floor_char_boundary(READ_BYTES)],
-        Reading::FromEnd => &message[message.ceil_char_boundary(message.len().saturating_sub(READ_BYTES))..],
+pub fn read(message: &str, direction: Direction) -> Gist {
+    let text = match direction {
+        Direction::FromStart => &message[..message.floor_char_boundary(READ_BYTES)],
+        Direction::FromEnd => &message[message.ceil_char_boundary(message.len().saturating_sub(READ_BYTES))..],
     };
     race(text).or_else(|| panic(message)).or_else(|| testify(text)).or_else(|| death(message)).unwrap_or_else(
-        || match (reading, go_entry(text)) {
-            (Reading::FromStart, Some((entry, place))) => {
+        || match (direction, go_entry(text)) {
+            (Direction::FromStart, Some((entry, place))) => {
                 let gist = statement(&entry);
                 // A helper may have logged the command's output in an entry of its own.
                 let said = stderr(text).filter(|_| is_exit_status(&gist.cause));
                 Gist { place, ..said.map_or(gist, Gist::of) }
             }
-            (Reading::FromStart, None) => statement(text),
-            (Reading::FromEnd, _) => Gist::of(exception(text).unwrap_or_else(|| last_error(&tidy(text)))),
+            (Direction::FromStart, None) => statement(text),
+            (Direction::FromEnd, _) => Gist::of(exception(text).unwrap_or_else(|| last_error(&tidy(text)))),
         },
     )
 }

@@ -12,5 +12,5 @@ pub mod steps;
 mod symptom;
 pub mod words;
 
-pub use gist::Reading;
+pub use gist::Direction;
 pub use symptom::Symptom;

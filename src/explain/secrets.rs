@@ -11,7 +11,7 @@ pub fn safe(text: &str) -> String {
     mask(&steering.replace_all(text, ""))
 }
 
-pub fn mask(text: &str) -> String {
+fn mask(text: &str) -> String {
     // Each pattern starts with literals that rule most text out at once; one pattern for all would not.
     let mut text = Cow::Borrowed(text);
     let whole = [
@@ -37,14 +37,18 @@ pub fn mask(text: &str) -> String {
 }
 
 /// Patterns with a `value` to mask, and perhaps the `label` that it stands under.
-fn labelled() -> [&'static regex::Regex; 5] {
+fn labelled() -> [&'static regex::Regex; 6] {
     [
-        regex!(r"://[^\s/:@]*:(?<value>[^\s/@]+)@"),
-        regex!(r"\b(?:[Bb]earer|Basic|[Aa]uthorization: token) +(?<value>[\w+/=.~-]{8,})"),
+        regex!(r"://(?<value>[\w-]{20,})(?::[\w-]*)?@"),
+        // Digits before a slash are a port.
+        regex!(r"://(?:\[masked\]|[^\s/:@\[]*):(?<value>[^\s/]+|\d*[A-Za-z+][\w+/=-]*)@"),
+        regex!(r"\b(?:[Bb]earer|[Aa]uthorization\W{1,6}(?:Basic|token)) +(?<value>[\w+/=.~-]{8,})"),
         regex!(concat!(
             r"(?<label>(?i-u:passw(?:or)?d|passphrase|token|secret|api[_-]?key|(?:access|account|private|secret|client)[_-]?key|",
-            r#"key-data|credentials?|signature|[?&]sig|"auth))\\*["']?(?: *(?::=|=|:) *)(?:\\*"(?<quoted>[^"\\\n]+)|'(?<single>[^'\n]+)|"#,
-            r#"(?<value>[^\s"'\\,;&<{\[(][^\s"'\\,;&]*))"#
+            r#"key-data|credentials?|signature|[?&]sig|"auth))\\*["']?"#,
+            // A container's variable has its name in one field, and its value in the next.
+            r#"(?:(?:,|\s)+\\*"?[Vv]alue\\*"?)? *(?::=|=|:) *"#,
+            r#"(?:"(?<quoted>(?:[^"\\\n]|\\.)+)|\\+"(?<escaped>[^"\\\n]+)|'(?<single>[^'\n]+)|(?<value>[^\s"'\\,;&<{\[(][^\s"'\\,;&]*))"#
         )),
         regex!(r#"--(?:[a-z-]*-)?(?:password|token|secret|api-key) +["']?(?<value>[^\s"'-][^\s"']*)"#),
         regex!(
@@ -55,12 +59,14 @@ fn labelled() -> [&'static regex::Regex; 5] {
 
 fn mask_value(found: &Captures) -> String {
     let whole = found.get_match();
-    let Some(value) = ["value", "quoted", "single"].into_iter().find_map(|name| found.name(name)) else {
+    let Some(value) = ["value", "quoted", "escaped", "single"].into_iter().find_map(|name| found.name(name)) else {
         return whole.as_str().to_owned();
     };
     let (before, after) =
         (&whole.as_str()[..value.start() - whole.start()], &whole.as_str()[value.end() - whole.start()..]);
     let is_word = regex!(r"^([A-Za-z][a-z]*|[A-Z]+)[:.]*$").is_match(value.as_str());
+    let is_status = regex!(r"^[1-5]\d\d\W*$").is_match(value.as_str());
+    let is_type_name = regex!(r"^([A-Z][a-z]{2,})+$").is_match(value.as_str());
     let label = found.name("label").map(|label| label.as_str().to_lowercase());
     let is_harmless = match label.as_deref() {
         _ if matches!(value.as_str(), "nil" | "null" | "true" | "false") || value.as_str().starts_with(['$', '*']) => {
@@ -69,8 +75,8 @@ fn mask_value(found: &Captures) -> String {
         // "failed to get token: context canceled" is prose, and "secret=ns/name" names an object.
         Some(label) if label.starts_with("pass") => is_word && before.ends_with(": ") && is_prose(value.as_str()),
         Some("secret") if regex!(r"^[a-z0-9.-]+/[a-z0-9.-]+$").is_match(value.as_str()) => true,
-        Some(_) => is_word && before.ends_with(": ") && value.len() < 16,
-        None => is_word && value.len() < 16 && before.ends_with(' ') && !before.contains('-'),
+        Some(_) => (is_word || is_status) && before.ends_with(": ") && value.len() < 16,
+        None => (is_word && value.len() < 16 || is_type_name) && before.ends_with(' ') && !before.contains('-'),
     };
     if is_harmless { whole.as_str().to_owned() } else { format!("{before}{MASK}{after}") }
 }
@@ -89,6 +95,15 @@ mod tests {
         for text in [
             format!("clone with ghp_{secret} failed"),
             format!("https://ci:{secret}@example.com/repo"),
+            format!("https://{secret}@example.com/repo"),
+            format!("https://{secret}:x-oauth-basic@example.com/repo"),
+            format!("postgres://app:a/{secret}@db/shop"),
+            format!("postgres://app:a@{secret}@db/shop"),
+            format!(r#"password="a\"{secret}""#),
+            format!(r#"{{"name":"DB_PASSWORD","value":"{secret}"}}"#),
+            format!("EnvVar{{Name:API_TOKEN,Value:{secret},ValueFrom:nil,}}"),
+            format!("- name: CLIENT_SECRET\n  value: {secret}"),
+            format!("map[Authorization:[Basic {secret}]]"),
             format!("-H 'Authorization: Bearer {secret}'"),
             format!("AWS_SECRET_ACCESS_KEY={secret}"),
             format!(r#"{{\"auths\":{{\"r\":{{\"auth\":\"{secret}\"}}}}}}"#),
@@ -117,6 +132,11 @@ mod tests {
             r#"secret "webhook-cert" not found"#,
             r#"secret="kube-system/webhook-cert""#,
             "Basic authentication is off",
+            "StatefulSet Basic StatefulSet functionality",
+            "Bearer TokenReview should succeed",
+            "failed to get token: 403 Forbidden",
+            "docker://registry:5000/shop@sha256:0f",
+            "EnvVar{Name:API_TOKEN,Value:,ValueFrom:nil,}",
             "AutomountServiceAccountToken:nil,",
             "reading the password: failed to open it",
         ] {

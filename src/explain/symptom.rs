@@ -1,6 +1,6 @@
 //! A failure's headline, and the words by which it is compared with others.
 
-use super::gist::{self, Gist, Reading};
+use super::gist::{self, Direction, Gist};
 use super::words::{is_generic, words};
 use crate::report::Location;
 use crate::text::{shorten, squeeze};
@@ -35,8 +35,8 @@ fn telling(text: &str) -> usize {
 }
 
 impl Symptom {
-    pub fn of(message: &str, reading: Reading) -> Self {
-        let gist = gist::read(message, reading);
+    pub fn of(message: &str, direction: Direction) -> Self {
+        let gist = gist::read(message, direction);
         let join =
             |parts: &[&str]| parts.iter().filter(|part| !part.is_empty()).copied().collect::<Vec<_>>().join(": ");
         let context = gist.context.trim_end_matches([':', '.', ' ']);
@@ -64,7 +64,7 @@ impl Symptom {
 
     /// For a failure whose parser chose the headline.
     pub fn stated(headline: &str) -> Self {
-        Self { headline: headline.to_owned(), ..Self::of(headline, Reading::FromStart) }
+        Self { headline: headline.to_owned(), ..Self::of(headline, Direction::FromStart) }
     }
 }
 

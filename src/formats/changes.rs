@@ -26,6 +26,12 @@ pub fn is_merge_log(head: &str) -> bool {
     }
 }
 
+/// Whether every line is one that `git log` itself writes: it indents messages, or puts them after a hash.
+pub fn is_all_from_git(text: &str) -> bool {
+    let own = regex!(r"^( |$|commit [0-9a-f]|[0-9a-f]{7,40} |(Merge|Author|Commit|Date|Notes)\w*:|```)");
+    text.lines().all(|line| own.is_match(line))
+}
+
 pub fn read_log(text: &str) -> Vec<Change> {
     let mut entries: Vec<(usize, usize, Option<&str>)> = Vec::new();
     for start in entry_start().captures_iter(text) {

@@ -70,7 +70,7 @@ pub struct Findings {
     pub fallback: Option<Finding>,
     /// Tests that passed, by `names::test_id`.
     pub passed: HashSet<u64>,
-    /// Suites that ran to their end on a console, which need not name the tests that pass.
+    /// Suites that ran to their end on a console that does not name the tests that pass.
     pub finished_suites: HashSet<u64>,
     pub console_tests: usize,
     pub junit_tests: usize,

@@ -22,6 +22,10 @@ impl<'a> Sightings<'a> {
         self.all.iter().find_map(|finding| finding.suite.as_deref())
     }
 
+    pub fn test_id(&self) -> u64 {
+        names::test_id(self.suite(), &self.best().name)
+    }
+
     fn role(&self) -> Role {
         self.all.iter().map(|finding| finding.role).max().unwrap_or_default()
     }
@@ -41,7 +45,7 @@ pub struct Reconciled<'a> {
 pub fn reconcile<'a>(found: &'a Findings, job_faults: &'a [Finding], outcome: Outcome) -> Reconciled<'a> {
     let mut failures = merge(found.failures.iter().chain(job_faults));
     failures.retain(|entry| {
-        let passed_elsewhere = || found.passed.contains(&names::test_id(entry.suite(), &entry.best().name));
+        let passed_elsewhere = || found.passed.contains(&entry.test_id());
         let is_doubtful = entry.role() == Role::Suspect || entry.status == Status::Unfinished;
         let is_disproved = outcome == Outcome::Passed && is_doubtful;
         !is_disproved && (entry.status != Status::Unfinished || !passed_elsewhere())

@@ -124,6 +124,6 @@ pub fn pick(case: &Case, trail: &Trail, logs: &[&str]) -> Vec<Clue> {
 }
 
 pub fn new(source: &str, line: u32, text: &str, count: usize) -> Clue {
-    let text = crate::explain::secrets::mask(text);
+    let text = crate::explain::secrets::safe(text);
     Clue { source: source.to_owned(), line, gist: gist(&text), text, count }
 }

@@ -20,7 +20,7 @@ pub fn unhealthy_rows(output: &str, source: &str, line: u32) -> Vec<Clue> {
             Some((_, clue)) => clue.count += 1,
             None => found.push((
                 key,
-                Clue { gist: crate::explain::secrets::mask(&gist), ..clues::new(source, line, row.trim(), 1) },
+                Clue { gist: crate::explain::secrets::safe(&gist), ..clues::new(source, line, row.trim(), 1) },
             )),
         }
         if found.len() == clues::MOST_CLUES {

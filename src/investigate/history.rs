@@ -4,7 +4,7 @@ use crate::explain::{Symptom, groups};
 use crate::formats::names;
 use crate::order::Order;
 use crate::report::{
-    Build, Failure, GridGroup, GridRow, History, Kind, Link, Mark, Outcome, Run, Status, Verdict, short_commit,
+    Build, CommitRange, Failure, GridGroup, GridRow, History, Kind, Mark, Outcome, Run, Status, Verdict,
 };
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
@@ -16,6 +16,7 @@ const OUTAGE_TESTS: usize = 5;
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct RunRecord {
     pub run: Run,
+    /// In the order of their names.
     pub failed: Vec<Fallen>,
     /// By `names::test_id`.
     pub passed: HashSet<u64>,
@@ -27,13 +28,14 @@ pub struct RunRecord {
 pub struct Fallen {
     /// Without its long texts.
     pub failure: Failure,
+    pub test_id: u64,
     pub symptom: Symptom,
     /// How many failures of the build shared the symptom.
     pub together: usize,
 }
 
 impl RunRecord {
-    fn mark(&self, failure: &Failure, symptom: &Symptom) -> Mark {
+    fn mark(&self, failure: &Failure, test_id: u64, symptom: &Symptom) -> Mark {
         let is_same = |fallen: &&Fallen| {
             let (a, b) = (fallen.failure.name.as_str(), failure.name.as_str());
             // A console prints labels that JUnit may leave out.
@@ -44,12 +46,12 @@ impl RunRecord {
         };
         let suite = failure.suite.as_deref();
         let passed = || {
-            let by_name = self.passed.contains(&names::test_id(suite, &failure.name));
-            by_name
+            self.passed.contains(&test_id)
                 || self.finished_suites.contains(&names::suite_id(suite))
                 || failure.kind != Kind::Test && self.run.result == Outcome::Passed
         };
-        match self.failed.iter().find(is_same) {
+        let from_name = &self.failed[self.failed.partition_point(|fallen| fallen.failure.name < failure.name)..];
+        match from_name.iter().take_while(|fallen| fallen.failure.name.starts_with(&failure.name)).find(is_same) {
             Some(fallen) if fallen.together >= OUTAGE_TESTS && fallen.symptom.key != symptom.key => Mark::Outage,
             Some(fallen) if fallen.failure.status == Status::Flaky => Mark::Flaked,
             // It was merely running when the job was stopped.
@@ -64,8 +66,8 @@ impl RunRecord {
 }
 
 /// `earlier` is newest first.
-pub fn judge(failure: &Failure, symptom: &Symptom, build: &Build, earlier: &[RunRecord]) -> History {
-    let marks: Vec<Mark> = earlier.iter().map(|record| record.mark(failure, symptom)).collect();
+pub fn judge(failure: &Failure, test_id: u64, symptom: &Symptom, build: &Build, earlier: &[RunRecord]) -> History {
+    let marks: Vec<Mark> = earlier.iter().map(|record| record.mark(failure, test_id, symptom)).collect();
     let runs = || marks.iter().copied().zip(earlier.iter().map(|record| &record.run));
     let counted: Vec<(Mark, &Run)> = runs().filter(|(mark, _)| !matches!(mark, Mark::Outage | Mark::NotRun)).collect();
     let streak = counted.iter().take_while(|(mark, _)| *mark == Mark::Failed).count();
@@ -91,10 +93,7 @@ pub fn judge(failure: &Failure, symptom: &Symptom, build: &Build, earlier: &[Run
         verdict,
         last_passed: green.map(|run| run.id.clone()),
         first_failed: red_id.filter(|_| has_onset),
-        range: ends.zip(build.repo.as_ref()).map(|((from, to), repo)| Link {
-            label: format!("{}…{}", short_commit(&from), short_commit(&to)),
-            url: format!("https://github.com/{repo}/compare/{from}...{to}"),
-        }),
+        range: ends.zip(build.repo.clone()).map(|((from, to), repo)| CommitRange::new(repo, from, to)),
         other_pulls: other_pulls.filter(|_| runs().any(|(_, run)| run.pull != build.pull)),
         marks,
         changes: None,
@@ -119,17 +118,17 @@ fn verdict(status: Status, streak: usize, before: &[Mark]) -> Verdict {
 pub fn grid(records: &[RunRecord]) -> Vec<GridGroup> {
     let fallen = records.iter().flat_map(|record| &record.failed);
     let (mut failures, symptoms): (Vec<Failure>, Vec<Symptom>) =
-        fallen.map(|fallen| (fallen.failure.clone(), fallen.symptom.clone())).unzip();
+        fallen.clone().map(|fallen| (fallen.failure.clone(), fallen.symptom.clone())).unzip();
     let groups = groups::assign(&mut failures, &symptoms);
     let mut grid: Vec<GridGroup> = groups
         .into_iter()
         .map(|group| GridGroup { symptom: group.symptom, count: group.count, tests: Vec::new() })
         .collect();
     let mut listed = HashSet::default();
-    for (failure, symptom) in
-        failures.iter().zip(&symptoms).filter(|(failure, _)| listed.insert((failure.group, &failure.id)))
+    for (failure, fallen) in
+        failures.iter().zip(fallen).filter(|(failure, _)| listed.insert((failure.group, &failure.id)))
     {
-        let marks = records.iter().map(|record| record.mark(failure, symptom)).collect();
+        let marks = records.iter().map(|record| record.mark(failure, fallen.test_id, &fallen.symptom)).collect();
         grid[failure.group].tests.push(GridRow { id: failure.id.clone(), name: failure.name.clone(), marks });
     }
     grid.order_by(|group| std::cmp::Reverse(group.count));

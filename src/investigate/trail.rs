@@ -83,10 +83,12 @@ impl Trail {
                     if !names.contains(&name) && !learned.iter().any(|known| name.starts_with(known.as_str())) {
                         learned.push(name);
                     }
+                    if learned.len() == MOST_LEARNED {
+                        return learned;
+                    }
                 }
             }
         }
-        learned.truncate(MOST_LEARNED);
         learned
     }
 

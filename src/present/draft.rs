@@ -2,20 +2,33 @@
 
 use super::{links, markdown};
 use crate::report::card::Draft;
-use crate::report::{Failure, Report, Verdict};
+use crate::report::{Failure, Report, Status, Verdict};
 use crate::sources::Site;
 use crate::text::{cut_middle, encode, shorten};
 
 /// GitHub refuses about 8,000 bytes, and signing in wraps the URL in another.
 const URL_BYTES: usize = 6000;
 
-/// `None` while the repository is unknown.
-pub fn of(failure: &Failure, report: &Report, site: &Site) -> Option<Draft> {
+/// A title's prefix, and the file of Kubernetes' form.
+type Form = (&'static str, &'static str);
+const FAILING: Form = ("Failing Test", "failing-test.yaml");
+const FLAKING: Form = ("Flaking Test", "flaking-test.yaml");
+
+/// As a failing test and as a flake. The flake comes first only with evidence. Empty while the repository is unknown.
+pub fn choices(failure: &Failure, report: &Report, site: &Site) -> Vec<Draft> {
+    let has_flaked = failure.status == Status::Flaky
+        || failure.history.as_ref().is_some_and(|history| history.verdict == Verdict::Flaky);
+    let forms = if has_flaked { [FLAKING, FAILING] } else { [FAILING, FLAKING] };
+    forms.into_iter().filter_map(|form| of(form, failure, report, site)).collect()
+}
+
+fn of(form: Form, failure: &Failure, report: &Report, site: &Site) -> Option<Draft> {
     let repo = report.repo.clone()?;
     let draft = |room: usize| {
-        let fields = fields(failure, report, site, room);
+        let fields = fields(form, failure, report, site, room);
         let query: Vec<String> = fields.iter().map(|(id, _, text)| format!("{id}={}", encode(text))).collect();
         Draft {
+            form: form.0.to_owned(),
             url: format!("https://github.com/{repo}/issues/new?{}", query.join("&")),
             fields: fields.into_iter().map(|(_, label, text)| (label.to_owned(), text)).collect(),
             shortened: room < failure.message.len(),
@@ -28,15 +41,15 @@ pub fn of(failure: &Failure, report: &Report, site: &Site) -> Option<Draft> {
 }
 
 /// Each field's id, label and text. No text from the log is longer than `room`.
-fn fields(failure: &Failure, report: &Report, site: &Site, room: usize) -> Vec<(&'static str, &'static str, String)> {
-    let is_steady = failure
-        .history
-        .as_ref()
-        .is_some_and(|history| matches!(history.verdict, Verdict::Regressed | Verdict::AlwaysFailing));
-    let (prefix, template) =
-        if is_steady { ("[Failing Test]", "failing-test.yaml") } else { ("[Flaking Test]", "flaking-test.yaml") };
+fn fields(
+    (prefix, template): Form,
+    failure: &Failure,
+    report: &Report,
+    site: &Site,
+    room: usize,
+) -> Vec<(&'static str, &'static str, String)> {
     // A title has no code spans, so a joiner keeps `@name` from mentioning anyone.
-    let title = format!("{prefix} {}", shorten(&failure.name, room.min(200)).replace('@', "@\u{2060}"));
+    let title = format!("[{prefix}] {}", shorten(&failure.name, room.min(200)).replace('@', "@\u{2060}"));
     let test = markdown::code(&shorten(&failure.name, room));
     let reason = markdown::fenced(&cut_middle(failure.message.clone(), room));
     let job = markdown::build_line(report).filter(|line| line.len() <= room.max(400)).unwrap_or_default();

@@ -2,7 +2,9 @@
 //! neither format, link nor mention anyone.
 
 use crate::protocol::Scope;
-use crate::report::{Change, Failure, IssueMatch, Report, Strength, counted, duration_label, short_commit};
+use crate::report::{
+    Change, Failure, GridRow, IssueMatch, Report, Strength, counted, duration_label, short_commit, strip,
+};
 use crate::sources::Site;
 use crate::text::{cut_middle, squeeze};
 
@@ -48,7 +50,8 @@ fn change(change: &Change, repo: Option<&str>) -> String {
         .iter()
         .map(|issue| link(&code(&format!("#{}", issue.number)), issue.url(repo).as_deref()))
         .collect();
-    format!("{}{}{}", code(&change.title), if fixes.is_empty() { "" } else { ", fixes " }, fixes.join(", "))
+    let note = change.why.as_deref().map(code).or((!fixes.is_empty()).then(|| format!("fixes {}", fixes.join(", "))));
+    [code(&change.title)].into_iter().chain(note).collect::<Vec<_>>().join(", ")
 }
 
 pub fn build_line(report: &Report) -> Option<String> {
@@ -68,7 +71,7 @@ pub fn history_line(failure: &Failure) -> Option<String> {
     let history = failure.history.as_ref()?;
     let since = history.last_passed.as_ref().zip(history.first_failed.as_ref());
     let since = since.map(|(green, red)| format!("; last green {}, first red {}", code(green), code(red)));
-    let range = history.range.as_ref().map(|range| format!(", {}", link(&range.label, Some(&range.url))));
+    let range = history.range.as_ref().map(|range| format!(", {}", link(&range.label(), Some(&range.url))));
     Some(format!(
         "{} ({}){}{}",
         history.verdict.label(),
@@ -147,6 +150,10 @@ pub fn of(scope: Scope, report: &Report, site: &Site) -> String {
             "Builds",
             builds.map(|run| format!("{}: {}", code(&format!("{} {}", run.job, run.id)), run.result.label())).collect(),
         );
+        for group in &report.grid {
+            let row = |test: &GridRow| format!("{} {}", code(&strip(&test.marks)), code(&test.name));
+            list(&code(&group.symptom), group.tests.iter().map(row).collect());
+        }
         list("New since the passing run", report.new_lines.iter().take(30).map(|line| code(&line.gist)).collect());
         list("Warnings", report.warnings.iter().map(|warning| code(warning)).collect());
     }

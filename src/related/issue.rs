@@ -1,6 +1,6 @@
 //! An issue, as GitHub's REST API and `gh issue list --json` give it.
 
-use crate::explain::secrets::mask;
+use crate::explain::secrets::safe;
 use crate::report::{IssueMatch, IssueRef, Strength};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -57,7 +57,7 @@ impl Issue {
         let named = named(&IssueRef { repo: self.repo.clone(), number: self.number }, repo, &why);
         IssueMatch {
             url: self.url.clone().or(named.url),
-            title: Some(mask(&self.title)),
+            title: Some(safe(&self.title)),
             open: Some(self.open),
             strength,
             ..named

@@ -78,6 +78,13 @@ struct Query {
     job: Option<Vec<u64>>,
 }
 
+struct Judgement {
+    strength: Strength,
+    score: f32,
+    why: String,
+    same_error: bool,
+}
+
 pub fn rank(index: &Index, subject: &Subject) -> Vec<IssueMatch> {
     let query = Query::new(index, subject);
     let mut scores = vec![0f32; index.entries.len()];
@@ -95,11 +102,14 @@ pub fn rank(index: &Index, subject: &Subject) -> Vec<IssueMatch> {
     }
     let entries = candidates.into_iter().map(|at| &index.entries[at]);
     let mut judged: Vec<_> = entries.filter_map(|entry| Some((query.judge(entry)?, &entry.issue))).collect();
-    judged.order_by(|((strength, score, _), issue)| (*strength, Reverse(((score * 1e4) as u32, issue.number))));
+    judged.order_by(|(judged, issue)| (judged.strength, Reverse(((judged.score * 1e4) as u32, issue.number))));
     judged
         .into_iter()
         .take(MOST_MATCHES)
-        .map(|((strength, _, why), issue)| issue.matched(subject.repo, strength, why))
+        .map(|(Judgement { strength, why, same_error, .. }, issue)| IssueMatch {
+            same_error,
+            ..issue.matched(subject.repo, strength, why)
+        })
         .collect()
 }
 
@@ -178,7 +188,7 @@ impl Query {
             && (entry.title.ends_with(&self.name[..run]) || holds(&entry.title, &self.name[self.name.len() - run..]))
     }
 
-    fn judge(&self, entry: &Entry) -> Option<(Strength, f32, String)> {
+    fn judge(&self, entry: &Entry) -> Option<Judgement> {
         let test = self.test(entry);
         let share = self.error.share_in(entry).max(self.cause.share_in(entry) * 0.9);
         let found = self.error.found_in(entry);
@@ -221,6 +231,7 @@ impl Query {
             + bonus(entry.issue.open, 0.03);
         let also = [(same_file, ", same source file"), (same_job, ", same job")]
             .map(|(applies, text)| if applies { text } else { "" });
-        Some((strength, score, format!("{why}{}", also.concat())))
+        let same_error = strength == Strength::Strong && (is_same_error || is_distinctive);
+        Some(Judgement { strength, score, why: format!("{why}{}", also.concat()), same_error })
     }
 }

@@ -64,6 +64,8 @@ pub struct Frame {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Draft {
     pub repo: String,
+    /// What it reports, such as "Flaking Test".
+    pub form: String,
     /// Each field's label and text, as `url` carries them.
     pub fields: Vec<(String, String)>,
     pub url: String,

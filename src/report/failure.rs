@@ -134,8 +134,16 @@ pub struct IssueMatch {
     pub open: Option<bool>,
     pub strength: Strength,
     pub why: String,
+    /// The issue quotes this failure's error.
+    pub same_error: bool,
     /// How a closed issue ended, once asked.
     pub resolution: Option<Link>,
+}
+
+impl IssueMatch {
+    pub fn is_on_github(&self) -> bool {
+        self.key.contains('#')
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! How a test fared in other builds.
 
-use super::{Change, Link, Outcome, counted};
+use super::{Change, Outcome, counted, short_commit};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -24,11 +24,29 @@ pub struct History {
     /// One for each of the report's runs.
     pub marks: Vec<Mark>,
     /// The commits between the last green and the first red build.
-    pub range: Option<Link>,
+    pub range: Option<CommitRange>,
     /// The changes in that range, once asked.
     pub changes: Option<Vec<Change>>,
     /// Other pull requests on which the test failed.
     pub other_pulls: Option<Vec<u64>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CommitRange {
+    pub repo: String,
+    pub from: String,
+    pub to: String,
+    pub url: String,
+}
+
+impl CommitRange {
+    pub fn new(repo: String, from: String, to: String) -> Self {
+        Self { url: format!("https://github.com/{repo}/compare/{from}...{to}"), repo, from, to }
+    }
+
+    pub fn label(&self) -> String {
+        format!("{}…{}", short_commit(&self.from), short_commit(&self.to))
+    }
 }
 
 impl History {
@@ -98,6 +116,18 @@ impl Mark {
             Self::NotRun => "not run",
         }
     }
+}
+
+/// As text, oldest first.
+pub fn strip(marks: &[Mark]) -> String {
+    let sign = |mark: &Mark| match mark {
+        Mark::Passed => '✓',
+        Mark::Failed => '✗',
+        Mark::Flaked => '~',
+        Mark::Outage => '!',
+        Mark::NotRun => '·',
+    };
+    marks.iter().rev().map(sign).collect()
 }
 
 /// The tests of a job that failed with one symptom, against the report's runs.

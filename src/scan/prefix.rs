@@ -45,6 +45,12 @@ impl Prefixes {
     }
 }
 
+/// A text that is held whole, without prefixes or colour codes.
+pub fn plain_text(text: &str) -> String {
+    let (mut prefixes, text) = (Prefixes::default(), super::colour::clean_text(text));
+    text.lines().map(|line| crate::text::lossy(prefixes.strip(line.as_bytes()).text) + "\n").collect()
+}
+
 fn after_columns(line: &[u8]) -> Option<&[u8]> {
     let rest = &line[memchr::memchr_iter(b'\t', line).nth(1)? + 1..];
     after_timestamp(rest.strip_prefix(BOM).unwrap_or(rest)).map(|_| rest)

@@ -3,6 +3,7 @@
 use super::file::accepted;
 use super::url::Place;
 use super::{File, Files, Host, Site};
+use crate::formats::junit::is_named_as_report;
 use crate::formats::prow_json::Record;
 use crate::limits;
 use crate::order::Order;
@@ -36,6 +37,8 @@ pub struct BuildFiles {
     pub files: Files,
     /// False where the bucket may be read but not listed, so that these names are guesses.
     pub is_listed: bool,
+    /// XML files that are too large to fetch on the chance that they are JUnit.
+    pub passed_over: Files,
 }
 
 impl Refusal {
@@ -162,7 +165,7 @@ impl Storage<'_> {
 
     pub async fn build(&self, place: &Place) -> Result<BuildFiles, Refusal> {
         let listings =
-            futures::join!(self.files(place, &[("delimiter", "/")]), self.files(place, &[("matchGlob", "**/*.xml")]));
+            futures::join!(self.files(place, &[("delimiter", "/")]), self.files(place, &[("matchGlob", "**/*.xml*")]));
         let (mut files, reports) = match listings {
             (Err(Refusal::Private), _) => return self.unlisted_build(place).await,
             (root, reports) => (root?, reports?),
@@ -170,15 +173,15 @@ impl Storage<'_> {
         files.retain(|file| file.path.ends_with("build-log.txt") || Record::by_name(&file.path).is_some());
         // The log comes first: it is the largest download, and the likeliest to give a first card.
         files.order_by(|file| !file.path.ends_with(".txt"));
-        let is_report = |file: &std::rc::Rc<File>| {
-            file.path.ends_with(".xml")
-                && (file.size < UNNAMED_JUNIT_BYTES || file.path.to_lowercase().contains("junit"))
-        };
-        files.extend(reports.into_iter().filter(is_report));
+        let (reports, passed_over): (Files, Files) = reports
+            .into_iter()
+            .filter(|file| is_named_as_report(&file.path))
+            .partition(|file| file.size < UNNAMED_JUNIT_BYTES || file.path.to_lowercase().contains("junit"));
+        files.extend(reports);
         if files.is_empty() {
             Err(Refusal::Absent)
         } else {
-            Ok(BuildFiles { place: place.clone(), files, is_listed: true })
+            Ok(BuildFiles { place: place.clone(), files, is_listed: true, passed_over })
         }
     }
 
@@ -200,7 +203,7 @@ impl Storage<'_> {
         if files.is_empty() {
             Err(Refusal::Private)
         } else {
-            Ok(BuildFiles { place: place.clone(), files, is_listed: false })
+            Ok(BuildFiles { place: place.clone(), files, is_listed: false, passed_over: Files::new() })
         }
     }
 }

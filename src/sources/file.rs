@@ -36,6 +36,8 @@ pub struct Opened {
     pub warning: Option<String>,
     /// Set by whoever first reads all of the text.
     pub index: OnceCell<Rc<LineIndex>>,
+    /// Set once its content has shown it to be a log, whatever its name.
+    pub is_log: Cell<bool>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -79,9 +81,16 @@ impl File {
 
     /// How many bytes opening it would download.
     pub fn download_size(&self) -> u64 {
-        let is_here =
-            matches!(self.origin, Origin::Local(_)) || self.opened.try_lock().is_none_or(|opened| opened.is_some());
-        if is_here { 0 } else { self.size }
+        if self.opened.try_lock().is_none_or(|opened| opened.is_some()) { 0 } else { self.remote_size() }
+    }
+
+    /// The same, before it was first opened.
+    pub fn remote_size(&self) -> u64 {
+        if matches!(self.origin, Origin::Url(_)) { self.size } else { 0 }
+    }
+
+    pub fn was_read_as_log(&self) -> bool {
+        self.opened.try_lock().is_some_and(|opened| opened.as_ref().is_some_and(|opened| opened.is_log.get()))
     }
 
     /// `progress` hears of every chunk that is downloaded or unpacked. The error names the cause, but not the file.
@@ -114,7 +123,14 @@ impl File {
                     continue;
                 }
             };
-            let opened = Opened { blob, form, head: crate::text::lossy(&head), warning, index: OnceCell::new() };
+            let opened = Opened {
+                blob,
+                form,
+                head: crate::text::lossy(&head),
+                warning,
+                index: OnceCell::new(),
+                is_log: Cell::new(false),
+            };
             return Ok(cached.insert(Rc::new(opened)).clone());
         }
         Err(format!("it is packed in more than the limit of {} layers", limits::NESTING))

@@ -14,7 +14,7 @@ const MINUTE: i64 = 60_000;
 const LIST_FRESH: i64 = 15 * MINUTE;
 const SEARCH_FRESH: i64 = 60 * MINUTE;
 const RECENTLY_CLOSED: i64 = 365 * 24 * 60 * MINUTE;
-/// Pages of 100 for each label and state.
+/// Pages of 100 in one list.
 const PAGES: usize = 3;
 const PAGES_WITH_TOKEN: usize = 20;
 
@@ -28,6 +28,8 @@ pub struct GitHub<'a> {
 struct Saved {
     /// When the last complete download began.
     fetched: Option<i64>,
+    /// It stopped at the few pages that are taken without a token.
+    is_shallow: bool,
     issues: Vec<Issue>,
 }
 
@@ -84,22 +86,26 @@ impl GitHub<'_> {
         )
     }
 
-    async fn pages(&self, path: String, most: usize, each: &mut dyn FnMut(&Value)) -> Result<(), String> {
+    /// Tells whether there are further pages.
+    async fn pages(&self, path: String, each: &mut dyn FnMut(&Value)) -> Result<bool, String> {
         let mut next = Some(path);
-        for _ in 0..most {
+        for _ in 0..if self.token.is_some() { PAGES_WITH_TOKEN } else { PAGES } {
             let Some(path) = next.take() else { break };
             let page;
             (page, next) = self.page(&path).await?;
             each(&page);
         }
-        Ok(())
+        Ok(next.is_some())
     }
 
     /// Gives the open and recently closed issues with any of the labels: first the cached ones, then the rest.
     pub async fn labelled_issues(&self, repo: &str, labels: &[String], each: &dyn Fn(&[Issue])) -> Result<(), String> {
         let key = format!("issues-1/{}/{repo}/{}", self.api, labels.join(","));
-        let (saved, now): (Saved, _) = (self.host.cached(&key).await.unwrap_or_default(), self.host.now());
+        let (mut saved, now): (Saved, _) = (self.host.cached(&key).await.unwrap_or_default(), self.host.now());
         each(&saved.issues);
+        if saved.is_shallow && self.token.is_some() {
+            (saved.fetched, saved.is_shallow) = (None, false);
+        }
         if saved.fetched.is_some_and(|fetched| now - fetched < LIST_FRESH) {
             return Ok(());
         }
@@ -118,13 +124,14 @@ impl GitHub<'_> {
                 each(&page);
                 issues.extend(page.into_iter().map(|issue| (issue.number, issue)));
             };
-            outcome = self.pages(path, if self.token.is_some() { PAGES_WITH_TOKEN } else { PAGES }, &mut add).await;
+            let has_more = self.pages(path, &mut add).await;
+            outcome = has_more.map(|has_more| saved.is_shallow |= has_more && self.token.is_none());
             if outcome.is_err() {
                 break;
             }
         }
         let fetched = if outcome.is_ok() { Some(now) } else { saved.fetched };
-        self.host.cache(&key, &Saved { fetched, issues: issues.into_values().collect() }).await;
+        self.host.cache(&key, &Saved { fetched, issues: issues.into_values().collect(), ..saved }).await;
         outcome
     }
 
@@ -136,7 +143,8 @@ impl GitHub<'_> {
             return Ok(saved.issues);
         }
         let (found, _) = self.page(&format!("/search/issues?q={}&per_page=20", encode(query))).await?;
-        let saved = Saved { fetched: Some(self.host.now()), issues: Issue::list_from_json(&found).unwrap_or_default() };
+        let issues = Issue::list_from_json(&found).unwrap_or_default();
+        let saved = Saved { fetched: Some(self.host.now()), issues, ..Saved::default() };
         self.host.cache(&key, &saved).await;
         Ok(saved.issues)
     }
@@ -151,8 +159,8 @@ impl GitHub<'_> {
             let mut add = |page: &Value| {
                 parts.extend(items(page).filter_map(|comment| comment["body"].as_str().map(str::to_owned)))
             };
-            fault =
-                self.pages(format!("/repos/{repo}/issues/{number}/comments?per_page=100"), PAGES, &mut add).await.err();
+            let has_more = self.pages(format!("/repos/{repo}/issues/{number}/comments?per_page=100"), &mut add).await;
+            fault = has_more.map_or_else(Some, |has_more| has_more.then(|| "The thread is too long.".to_owned()));
         }
         Ok((parts.join("\n\n"), fault))
     }
@@ -161,7 +169,7 @@ impl GitHub<'_> {
     pub async fn resolution(&self, repo: &str, number: u64) -> Result<Link, String> {
         let mut events = Vec::new();
         let path = format!("/repos/{repo}/issues/{number}/timeline?per_page=100");
-        self.pages(path, PAGES, &mut |page| events.extend(items(page).cloned())).await?;
+        self.pages(path, &mut |page| events.extend(items(page).cloned())).await?;
         let link = |label: String, path: String| Link { label, url: format!("https://github.com/{path}") };
         let at = |value: &Value| time::rfc3339(value.as_str()?);
         let closed = events.iter().rfind(|event| event["event"] == "closed").unwrap_or(&Value::Null);

@@ -1,7 +1,7 @@
 //! The Jira bugs that Sippy links to an OpenShift test.
 
 use super::Host;
-use crate::explain::secrets::mask;
+use crate::explain::secrets::safe;
 use crate::report::IssueMatch;
 use crate::text::encode;
 
@@ -15,7 +15,7 @@ pub async fn bugs(host: &dyn Host, sippy: &str, test: &str) -> Option<Vec<IssueM
             number: key[1].parse().ok()?,
             key: key[0].to_owned(),
             url: Some(format!("https://redhat.atlassian.net/browse/{}", &key[0])),
-            title: bug["summary"].as_str().map(mask),
+            title: bug["summary"].as_str().map(safe),
             open: bug["status"]
                 .as_str()
                 .map(|status| !matches!(status.to_lowercase().as_str(), "closed" | "verified" | "done")),

@@ -7,7 +7,7 @@ use yew::prelude::*;
 
 fn issue(issue: &IssueMatch, actions: &Actions) -> Html {
     let state = issue.open.map(|open| if open { text("pill open", "open") } else { text("pill closed", "closed") });
-    let may_resolve = issue.url.clone().filter(|_| issue.open == Some(false) && issue.key.contains('#'));
+    let may_resolve = issue.url.clone().filter(|_| issue.open == Some(false) && issue.is_on_github());
     let resolution = match (&issue.resolution, may_resolve) {
         (Some(found), _) => Some(link(found.label.clone(), Some(&found.url))),
         (None, url) => {

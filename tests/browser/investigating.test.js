@@ -103,3 +103,12 @@ pageTest("a dropped log is compared with a second one", async ({ page, choose, f
   await page.locator(".line").waitFor();
   assert.deepEqual(await page.locator(".line").allTextContents(), ["the cache is cold"]);
 });
+
+pageTest("following does not renew the download budget", async ({ page, storage, open }) => {
+  const files = Object.fromEntries(["a", "b"].map((node) => [`artifacts/${node}/kubelet.log`, "a quiet line\n".repeat(1_600_000)]));
+  await open(putBuild(storage, "logs/logs/unit/12", { tests: { Van: "stuck" }, files }));
+  await page.getByText("20.8 MB of this build's larger logs").waitFor();
+  await page.getByRole("button", { name: "Follow its objects" }).click();
+  await page.getByText("20.8 MB of large logs were not downloaded").waitFor();
+  assert.equal(storage.requests.filter(({ url }) => url.pathname.includes("kubelet")).length, 1);
+});

@@ -99,6 +99,37 @@ pageTest("a dropped log sends none of its text until the user has seen it and ag
   await page.locator(".consent details").waitFor({ state: "detached" });
   await page.getByText("Looking for issues").waitFor({ state: "detached" });
   assert.deepEqual(paths(api, "/search").map(({ url }) => `GitHub: ${url.searchParams.get("q")}`), shown);
+
+  api.requests.length = 0;
+  await page.getByLabel("Issues from").fill("openshift/origin");
+  await page.keyboard.press("Enter");
+  await page.locator(".consent code", { hasText: "Sippy: Zebra" }).waitFor({ state: "attached" });
+  assert.doesNotMatch(api.requests.map(({ url }) => url).join(), /zebra|xylophone/i, "consent covers only what was shown");
+});
+
+pageTest("an issue that was read with a token is not searched for unasked", async ({ page, api, open }) => {
+  api.answers["/repos/acme/fleet/issues/5"] = { title: "Red", body: "--- FAIL: TestZebra (0.00s)", comments: 0 };
+  await page.addInitScript(() => sessionStorage.setItem("prowlight.token.1", "tok3n"));
+  await open("https://github.com/acme/fleet/issues/5");
+  await page.getByText("Search online for more issues").waitFor();
+  assert.deepEqual(paths(api, "/search"), []);
+});
+
+pageTest("a token deepens a list that was cut short, and is withheld if site.json is broken", async ({ page, storage, api, host, open }) => {
+  Object.assign(api, { pageSize: 1, issues: [...filler(4), issue(77, TEST)] });
+  api.intercept = (url, response, { method }) => method === "GET" && url.pathname.startsWith("/search") && json(response, 200, { total_count: 0, items: [] });
+  await open(build(storage));
+  await page.getByText("None found in acme/fleet").waitFor();
+  await page.getByRole("button", { name: "Settings" }).click();
+  await page.getByLabel("GitHub token").fill("tok3n");
+  await page.getByRole("button", { name: "Save" }).click();
+  await page.getByRole("link", { name: /#77/ }).waitFor();
+
+  host.overrides["site.json"] = "{";
+  const tokens = [];
+  await page.context().route("https://api.github.com/**", (route) => (tokens.push(route.request().headers().authorization), route.abort()));
+  await open("https://github.com/acme/fleet/issues/5");
+  assert.deepEqual(tokens, [undefined]);
 });
 
 pageTest("a token goes only to GitHub's API, and outlives the tab only by choice", async ({ page, api, storage, open, home, copied }) => {
@@ -147,6 +178,8 @@ pageTest("an issues file can be added to a log, and filing previews the form", a
   await (await chooser).setFiles(file("issues.json", JSON.stringify([issue(77, TEST)])));
   await page.getByRole("link", { name: /#77/ }).waitFor();
   await page.getByRole("button", { name: "File an issue" }).click();
+  await page.getByRole("button", { name: "Flaking Test" }).click();
+  await page.getByText(`[Flaking Test] ${TEST}`).waitFor();
   const form = new URL(await page.getByRole("link", { name: "Open the form on GitHub" }).getAttribute("href"));
   assert.equal(form.pathname, "/acme/fleet/issues/new");
   assert.deepEqual(await page.locator("dialog pre").allTextContents(), [...form.searchParams.values()]);

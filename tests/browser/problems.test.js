@@ -142,3 +142,25 @@ pageTest("fifty builds in a row leave no workers, nodes or memory behind", async
   assert.ok(page.workers().length <= 2);
   assert.ok(after.nodes <= before.nodes * 1.2 && after.jsEventListeners <= before.jsEventListeners + 10 && after.wasm <= before.wasm + 2 ** 17, JSON.stringify([before, after]));
 });
+
+pageTest("a folder that is slow to list does not replace the input after it", async ({ page, home, choose, verdict }) => {
+  await home();
+  await page.getByLabel("Build URL").waitFor();
+  await page.evaluate(() => {
+    const folder = { isDirectory: true, createReader: () => ({ readEntries: (listed) => (window.endListing = () => listed([])) }) };
+    const dataTransfer = { types: ["Files"], items: [{ webkitGetAsEntry: () => folder }] };
+    document.dispatchEvent(Object.defineProperty(new DragEvent("drop", { cancelable: true }), "dataTransfer", { value: dataTransfer }));
+  });
+  await page.getByRole("button", { name: "Cancel" }).waitFor();
+  await page.getByLabel("Build URL").waitFor();
+  await choose(casePath("passed.log"));
+  await page.evaluate(() => (window.endListing(), new Promise((resolve) => setTimeout(resolve, 300))));
+  assert.equal(await verdict(), "The run passed: 1 test ran");
+});
+
+pageTest("a link with a credential is not kept among the recent builds", async ({ page, storage, open }) => {
+  const url = putBuild(storage, BUILD, ONE);
+  await open(`${url}?token=Zx9q8Lm4`);
+  await open(url);
+  assert.deepEqual(await page.evaluate(() => localStorage["prowlight.recent.1"].match(/^\S+/gm)), [url]);
+});

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import { after, before, test } from "node:test";
-import { buildId, casePath, caseText, CAUSE, junit, putJob } from "../support/builds.js";
+import { buildId, casePath, caseText, CAUSE, junit, putBuild, putJob } from "../support/builds.js";
 import { issue } from "../support/github.js";
 import { FILE_NAME, ISSUES, REPORT } from "../support/hostile.js";
 import { COMMAND, services } from "../support/world.js";
@@ -74,4 +74,35 @@ test("hostile text steers no terminal, and its rerun command is one argument", a
   assert.equal(recursive, "-r");
   assert.match(`Shop ${(await world.report(args)).failures[0].name}`, new RegExp(focus.replace("--focus=", "")));
   assert.ok(!files.includes("harm"));
+});
+
+/** The verdict and marks of the last of these builds, each of which maps its files' names to their text. */
+async function historyOf(job, builds) {
+  builds.forEach((files, id) => Object.entries(files).forEach(([name, text]) => world.file(`${job}/${id}/${name}`, text)));
+  const { failures } = await world.report(["--offline", "--history", "5", `${world.folder}/${job}/${builds.length - 1}`]);
+  return [failures[0].history.verdict, ...failures[0].history.marks];
+}
+
+test("history counts no skipped test as passed, and reads the log of a job that also writes JUnit", async () => {
+  const build = (verdict) => ({
+    "build-log.txt": `=== RUN   TestRoll\n--- ${verdict}: TestRoll (0.00s)\n${verdict === "FAIL" ? "FAIL" : "ok  "}\tshop/cart\t0.1s\n`,
+    "artifacts/junit_lint.xml": junit({ Lint: null }),
+  });
+  assert.deepEqual(await historyOf("with-junit", ["PASS", "FAIL", "FAIL"].map(build)), ["regressed", "failed", "passed"]);
+  const logs = ["SKIP", "FAIL", "FAIL", "FAIL"].map((verdict) => ({ "build-log.txt": build(verdict)["build-log.txt"] }));
+  assert.deepEqual(await historyOf("skipped", logs), ["always-failing", "failed", "failed", "not-run"]);
+});
+
+test("a name that is masked keeps its history", async () => {
+  const builds = [null, "stuck", "stuck"].map((message) => ({ "junit.xml": junit({ "TestLogin/token=Zx9q8Lm4": message }) }));
+  assert.deepEqual(await historyOf("masked", builds), ["regressed", "failed", "passed"]);
+});
+
+test("what could not be read of a job or a build is named", async () => {
+  const url = putBuild(world.storage, "logs/logs/patchy/1", { tests: { Cart: "stuck" }, files: { "artifacts/dump.xml": Buffer.alloc(11 << 20) } });
+  assert.match((await world.report([url])).warnings.join(), /^artifacts.dump.xml was not read for failures/);
+  putBuild(world.storage, "logs/logs/patchy/2", { tests: { Cart: "stuck" } });
+  world.storage.intercept = ({ searchParams }, response) => searchParams.get("prefix") === "logs/patchy/1/" && response.writeHead(400).end();
+  assert.match((await world.report(["gs://logs/logs/patchy"])).warnings.join(), /1 build that could not be read: 1\./);
+  world.storage.intercept = undefined;
 });

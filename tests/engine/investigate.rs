@@ -2,7 +2,7 @@
 
 use crate::support::analyse;
 use futures::executor::block_on;
-use prowlight::analysis::Analysis;
+use prowlight::analysis::{Analysis, Source};
 use prowlight::protocol::{Document, View};
 use prowlight::sources::File;
 use prowlight::viewer::Viewer;
@@ -77,6 +77,17 @@ fn only_new_kinds_of_line_survive_a_comparison() {
         .replace("the namespace is gone", "");
     let files =
         [("build-log.txt", BUILD_LOG), ("artifacts/scheduler.log", &green), ("artifacts/kubelet.log", "started\n")];
-    block_on(analysis.set_baseline(files.into_iter().map(|(path, text)| File::local(path, text.into())).collect()));
+    block_on(analysis.set_baseline(Source::Files(files.map(|(path, text)| File::local(path, text.into())).into())));
     assert_eq!(origins(&analysis, Document::NewLines), ["kubelet.log:1", "scheduler.log:4"]);
+}
+
+#[test]
+fn a_comparison_goes_by_content_and_refuses_a_passing_run_with_no_log() {
+    let analysis = analyse(vec![("red.json", "the cache is cold\nstarted\n".into())]).unwrap();
+    let compare = |name, bytes: &[u8]| {
+        block_on(analysis.set_baseline(Source::Files(vec![File::local(name, bytes.into())])));
+        block_on(analysis.document(&Document::NewLines)).map(|document| document.lines())
+    };
+    assert_eq!(compare("green.json", b"started\n"), Ok(1));
+    assert!(compare("core", &[1; 100]).unwrap_err().contains("core is a binary file"));
 }

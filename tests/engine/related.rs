@@ -75,7 +75,8 @@ fn a_draft_fills_the_form_within_the_url_limit_and_holds_no_secret() {
     );
     let analysis = analyse(vec![("junit", junit(&[(TEST, &message)]).into())]).unwrap();
     let report = &analysis.state().report;
-    let draft = present::draft::of(&report.failures[0], report, &analysis.site).unwrap();
+    let [failing, draft] = &present::draft::choices(&report.failures[0], report, &analysis.site)[..] else { panic!() };
+    assert!(failing.url.contains("&template=failing-test.yaml"), "nothing shows that it is a flake");
     assert!(
         draft.url.starts_with("https://github.com/kubernetes/kubernetes/issues/new?title=")
             && draft.url.len() <= 6000

@@ -24,7 +24,8 @@ pub fn agent() -> ureq::Agent {
         .http_status_as_error(false)
         .user_agent(concat!("prowlight/", env!("CARGO_PKG_VERSION")))
         .timeout_connect(Some(Duration::from_secs(10)))
-        .timeout_recv_response(Some(Duration::from_secs(30)));
+        .timeout_recv_response(Some(Duration::from_secs(30)))
+        .timeout_per_read(Some(Duration::from_secs(30)));
     config.build().into()
 }
 

@@ -102,11 +102,15 @@ fn main() -> ExitCode {
     };
     outcome.map_or_else(
         |problem| {
-            problem.lines().for_each(|line| anstream::eprintln!("prowlight: {}", terminal::plain(line)));
+            complain(&problem);
             ExitCode::from(2)
         },
         |()| ExitCode::SUCCESS,
     )
+}
+
+fn complain(problem: &str) {
+    problem.lines().for_each(|line| anstream::eprintln!("prowlight: {}", terminal::plain(line)));
 }
 
 /// The owner's settings, under those of the environment.
@@ -128,7 +132,8 @@ fn variable(name: &str) -> Option<String> {
 }
 
 async fn report(args: ReportArgs) -> Result<(), String> {
-    let (mut sources, mut problems) = inputs::open(&args.inputs);
+    let mut problems = Vec::new();
+    let sources: Vec<Source> = args.inputs.iter().filter_map(|input| inputs::source(input, &mut problems)).collect();
     if sources.is_empty() {
         return Err(problems.join("\n"));
     }
@@ -139,7 +144,7 @@ async fn report(args: ReportArgs) -> Result<(), String> {
         offline: args.offline,
         may_search: args.search,
         history,
-        earlier: inputs::earlier_builds(&args.inputs, history),
+        earlier: inputs::earlier_builds(&args.inputs, history, &mut problems),
         log_budget: if args.all_logs { u64::MAX } else { LOG_BUDGET },
     };
     let progress = terminal::Progress::default();
@@ -153,26 +158,21 @@ async fn report(args: ReportArgs) -> Result<(), String> {
     };
     let analysis =
         Analysis::new(Rc::new(host::Native::new(args.offline)), site(args.site.as_ref())?, options, listener);
-    let read = analysis.read(std::mem::take(&mut sources)).await;
-    if let Err(problem) = read {
+    if let Err(problem) = analysis.read(sources).await {
         problems.push(problem);
         return Err(problems.join("\n"));
     }
     if let Some(path) = &args.issues {
-        problems.extend(async { analysis.add_issue_files(inputs::files(path)?).await }.await.err());
+        let files = inputs::files(path, &mut problems);
+        problems.extend(analysis.add_issue_files(files).await.err());
     }
     analysis.look_up().await;
     if let Some(baseline) = &args.compare {
-        let set = async {
-            match baseline.as_deref().map(inputs::source).transpose()? {
-                Some(Source::Url(link)) => analysis.set_baseline_url(&link).await?,
-                Some(Source::Files(files)) => analysis.set_baseline(files).await,
-                None => {}
-            }
-            analysis.compare().await;
-            Ok::<(), String>(())
-        };
-        problems.extend(set.await.err());
+        if let Some(baseline) = baseline {
+            let source = inputs::source(baseline, &mut problems);
+            analysis.set_baseline(source.unwrap_or(Source::Files(Vec::new()))).await;
+        }
+        analysis.compare().await;
     }
     problems.extend(unfinished_lookups(&analysis, args.history));
     problems.into_iter().for_each(|problem| analysis.warn(problem));

@@ -63,6 +63,7 @@ fn gather(args: &ServeArgs) -> Result<Offer, String> {
         files: Vec::new(),
         site: serde_json::to_string(&site).map_err(|error| error.to_string())?,
     };
+    let mut problems = Vec::new();
     for input in &args.inputs {
         let blobs = match inputs::is_url(input).then(|| url::parse(input, &site)).transpose()? {
             Some(Target::Plain(url)) => vec![(url::last_segment(&url).to_owned(), download(&url)?)],
@@ -70,7 +71,7 @@ fn gather(args: &ServeArgs) -> Result<Offer, String> {
                 offer.manifest.push(json!({ "url": input }));
                 continue;
             }
-            None => inputs::blobs(input)?,
+            None => inputs::blobs(input, &mut problems),
         };
         for (path, blob) in blobs {
             offer
@@ -79,6 +80,10 @@ fn gather(args: &ServeArgs) -> Result<Offer, String> {
             offer.files.push(blob);
         }
     }
+    if offer.manifest.is_empty() && !problems.is_empty() {
+        return Err(problems.join("\n"));
+    }
+    crate::complain(&problems.join("\n"));
     Ok(offer)
 }
 

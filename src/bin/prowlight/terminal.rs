@@ -5,7 +5,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use prowlight::present;
 use prowlight::protocol;
 use prowlight::report::{
-    Change, Clue, Failure, IssueMatch, Mark, Outcome, Report, Status, Strength, counted, duration_label, short_commit,
+    Change, Clue, Failure, IssueMatch, Outcome, Report, Status, Strength, counted, duration_label, short_commit, strip,
 };
 use prowlight::sources::Site;
 use std::time::Duration;
@@ -80,19 +80,7 @@ fn clue(clue: &Clue) -> String {
     format!("{}:{}  {}{repeats}", clue.source, clue.line, clue.gist)
 }
 
-/// Oldest first.
-fn strip(marks: &[Mark]) -> String {
-    let sign = |mark: &Mark| match mark {
-        Mark::Passed => '✓',
-        Mark::Failed => '✗',
-        Mark::Flaked => '~',
-        Mark::Outage => '!',
-        Mark::NotRun => '·',
-    };
-    marks.iter().rev().map(sign).collect()
-}
-
-fn card(failure: &Failure, report: &Report, site: &Site, lines: &mut Vec<String>) {
+fn card(failure: &Failure, quotes_message: bool, report: &Report, site: &Site, lines: &mut Vec<String>) {
     let (style, sign) = if failure.status == Status::Failed { (RED, "✗") } else { (YELLOW, "~") };
     let notes = [
         (failure.status != Status::Failed).then(|| failure.status.label().to_owned()),
@@ -129,10 +117,7 @@ fn card(failure: &Failure, report: &Report, site: &Site, lines: &mut Vec<String>
     card.links.iter().take(1).filter(|_| failure.issues.is_empty()).for_each(|link| fact("search", link.url.clone()));
     card.rerun.into_iter().for_each(|command| fact("rerun", command));
 
-    // In a group, the first message speaks for the rest.
-    let is_first =
-        report.failures.iter().find(|other| other.group == failure.group).is_some_and(|first| first.id == failure.id);
-    if is_first && failure.message.trim() != failure.headline {
+    if quotes_message && failure.message.trim() != failure.headline {
         let quoted = |line: &str| paint(DIM, &format!("    │ {}", line.chars().take(200).collect::<String>()));
         lines.extend(failure.message.lines().take(MESSAGE_LINES).map(quoted));
         let more = failure.message.lines().count().saturating_sub(MESSAGE_LINES);
@@ -167,7 +152,8 @@ pub fn report(report: &Report, site: &Site) -> String {
             lines.push(paint(YELLOW, &format!("── {} × {}", group.count, group.symptom)));
             lines.extend(group.issues.iter().map(|found| format!("   {}", plain(&issue(found)))));
         }
-        members.iter().for_each(|failure| card(failure, report, site, &mut lines));
+        // The first message speaks for the rest.
+        members.iter().enumerate().for_each(|(at, failure)| card(failure, at == 0, report, site, &mut lines));
     }
     let mut section = |title: &str, items: Vec<String>| {
         if !items.is_empty() {

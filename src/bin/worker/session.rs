@@ -59,6 +59,7 @@ impl Screen {
             matching: listed.matching,
             unlisted: listed.unlisted,
             main_log: state.main_log.clone(),
+            recent_link: state.recent_link.clone(),
             anchor: state.anchor.clone(),
             complete: state.is_complete,
         }))
@@ -167,10 +168,7 @@ impl Session {
                 self.set_token(token);
                 analysis.find_issues().await;
             }
-            Request::SearchIssues => {
-                analysis.options.borrow_mut().may_search = true;
-                analysis.find_issues().await;
-            }
+            Request::SearchIssues => analysis.send_shown_queries().await,
             Request::SearchClues => {
                 analysis.options.borrow_mut().log_budget = u64::MAX;
                 self.forget_merged_documents();
@@ -183,18 +181,14 @@ impl Session {
             }
             Request::Draft(at) => {
                 let report = &analysis.state().report;
-                post(&Event::Draft(
-                    report.failures.get(at).and_then(|failure| present::draft::of(failure, report, &analysis.site)),
-                ));
+                let choices = |failure| present::draft::choices(failure, report, &analysis.site);
+                post(&Event::Drafts(report.failures.get(at).map(choices).unwrap_or_default()));
             }
             Request::Folder(path) => post(&Event::Folder(analysis.folder(path).await)),
             Request::View { view, baseline } => {
                 if !baseline.is_empty() {
-                    analysis
-                        .set_baseline(
-                            baseline.into_iter().zip(blobs).map(|(path, blob)| File::local(path, blob)).collect(),
-                        )
-                        .await;
+                    let files = baseline.into_iter().zip(blobs).map(|(path, blob)| File::local(path, blob));
+                    analysis.set_baseline(Source::Files(files.collect())).await;
                     self.forget_merged_documents();
                 }
                 self.view(&view).await;

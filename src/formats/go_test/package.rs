@@ -24,6 +24,8 @@ pub struct Package {
     /// The position after which output belongs to no test.
     pub quiet_from: u64,
     pub unbuilt: bool,
+    /// Tests are announced, so one with no verdict did not run.
+    is_verbose: bool,
     /// No test has started since the last package ended.
     pub has_ended: bool,
 }
@@ -96,6 +98,7 @@ impl Package {
         self.tests[slot] = Some(test);
         self.by_name.insert(name.to_owned(), slot);
         self.has_ended = false;
+        self.is_verbose |= started.is_some();
         slot
     }
 
@@ -184,7 +187,7 @@ impl Package {
             .take()
             .filter(|_| !passed)
             .map(|crash| (dedent(&crash.text.into_text()), crash.line, crash.victim));
-        if verdict.is_some() && crash.is_none() && !self.unbuilt {
+        if verdict.is_some() && crash.is_none() && !self.unbuilt && !self.is_verbose {
             found.finished_suites.insert(names::suite_id(name));
         }
         // Without `-v`, only the time-out's own list names the tests that hung.

@@ -18,6 +18,11 @@ pub fn is_junit(head: &str) -> bool {
     start.captures(head).is_some_and(|root| root[4].starts_with("testsuite") || head.contains("<testcase "))
 }
 
+/// For choosing files that are not yet downloaded.
+pub fn is_named_as_report(path: &str) -> bool {
+    regex!(r"\.xml(\.gz|\.zst)?$").is_match(path)
+}
+
 /// `text` must be valid UTF-8.
 pub fn read(text: impl Read, source: &str) -> Findings {
     let mut reader = quick_xml::Reader::from_reader(Input::new(text));

@@ -10,7 +10,8 @@ use yew::prelude::*;
 pub enum Dialog {
     Keys,
     Settings,
-    Draft(Draft),
+    /// The choices, and the one that is shown.
+    Draft(Vec<Draft>, usize),
     /// Text that the browser would not put on the clipboard.
     Copy(String),
 }
@@ -48,7 +49,7 @@ pub fn Modal(Props { dialog, command, on_token }: &Props) -> Html {
             ("Keys".to_owned(), html! { <dl class="facts">{for KEYS.map(row)}</dl> })
         }
         Dialog::Settings => ("Settings".to_owned(), settings(on_token, on_close)),
-        Dialog::Draft(draft) => (format!("File an issue in {}", draft.repo), preview(draft, command)),
+        Dialog::Draft(drafts, at) => (format!("File an issue in {}", drafts[*at].repo), preview(drafts, *at, command)),
         Dialog::Copy(text) => (
             "Copy this text".to_owned(),
             html! { <textarea aria-label="Text to copy" rows="12" readonly=true value={text.clone()} /> },
@@ -84,13 +85,19 @@ fn settings(on_token: &Callback<Option<String>>, on_close: &Callback<()>) -> Htm
     }
 }
 
-fn preview(draft: &Draft, command: &Callback<Command>) -> Html {
+fn preview(drafts: &[Draft], shown: usize, command: &Callback<Command>) -> Html {
+    let draft = &drafts[shown];
+    let choice = |(at, draft): (usize, &Draft)| {
+        let dialog = Dialog::Draft(drafts.to_vec(), at);
+        dom::toggle(draft.form.clone(), at == shown, command.reform(move |_| Command::Show(Some(dialog.clone()))))
+    };
     let markdown = draft.markdown.clone();
     html! { <>
         <p class="why">
             {"This text goes to GitHub when you open the form, and nothing is filed until you submit it there. Credentials that were recognised are masked; check for others."}
             if draft.shortened { {" The message was shortened to fit in a link."} }
         </p>
+        <div class="actions">{for drafts.iter().enumerate().map(choice)}</div>
         <dl class="facts" tabindex="0">{for draft.fields.iter().map(|(label, text)| html! { <><dt>{label}</dt><dd><pre>{text}</pre></dd></> })}</dl>
         <div class="actions">
             <a class="button primary" href={draft.url.clone()} target="_blank" rel="noopener noreferrer">{"Open the form on GitHub"}</a>

@@ -49,8 +49,8 @@ pub fn button(label: impl Into<AttrValue>, onclick: Callback<MouseEvent>) -> Htm
     html! { <button type="button" {onclick}>{label.into()}</button> }
 }
 
-pub fn toggle(label: &'static str, is_on: bool, onclick: Callback<MouseEvent>) -> Html {
-    html! { <button type="button" aria-pressed={if is_on { "true" } else { "false" }} {onclick}>{label}</button> }
+pub fn toggle(label: impl Into<AttrValue>, is_on: bool, onclick: Callback<MouseEvent>) -> Html {
+    html! { <button type="button" aria-pressed={if is_on { "true" } else { "false" }} {onclick}>{label.into()}</button> }
 }
 
 /// Moves the focus among the elements that match, from the one whose `article` has it.

@@ -4,7 +4,7 @@ use gloo::events::{EventListener, EventListenerOptions};
 use gloo::utils::document;
 use js_sys::{Array, Function, Promise, Reflect};
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::{JsFuture, spawn_local};
+use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, ClipboardEvent, DataTransfer, DragEvent, Element, FileList, FileSystemEntry, HtmlInputElement};
 use yew::Callback;
 
@@ -17,9 +17,8 @@ pub type Picked = Vec<(String, Blob)>;
 pub enum Intake {
     Files(Picked),
     Url(String),
-    /// A folder is being walked.
-    Started,
-    Failed(String),
+    /// Dropped folders and files, still to be walked.
+    Entries(Vec<FileSystemEntry>),
     /// Whether something is being dragged over the page.
     Hover(bool),
 }
@@ -79,7 +78,7 @@ pub fn listen(on: Callback<Intake>) -> Vec<EventListener> {
             if let Some(data) = dragged_files(event) {
                 event.prevent_default();
                 on.emit(Intake::Hover(false));
-                dropped(&data, on.clone());
+                on.emit(dropped(&data));
             }
         }),
         listener("paste", pasted),
@@ -105,25 +104,18 @@ fn pasted(event: &web_sys::Event, on: &Callback<Intake>) {
     }
 }
 
-fn dropped(data: &DataTransfer, on: Callback<Intake>) {
+fn dropped(data: &DataTransfer) -> Intake {
     let items = data.items();
     let entries: Vec<FileSystemEntry> =
         (0..items.length()).filter_map(|at| items.get(at)?.webkit_get_as_entry().ok()?).collect();
-    if !entries.iter().any(FileSystemEntry::is_directory) {
-        return on.emit(Intake::Files(from_list(data.files())));
+    if entries.iter().any(FileSystemEntry::is_directory) {
+        Intake::Entries(entries)
+    } else {
+        Intake::Files(from_list(data.files()))
     }
-    on.emit(Intake::Started);
-    spawn_local(async move {
-        let problem = |_| {
-            Intake::Failed(
-                "The browser could not read that folder. Pack it as a zip or tar file, and drop that.".to_owned(),
-            )
-        };
-        on.emit(walk(entries).await.map_or_else(problem, Intake::Files));
-    });
 }
 
-async fn walk(mut entries: Vec<FileSystemEntry>) -> Result<Picked, JsValue> {
+pub async fn walk(mut entries: Vec<FileSystemEntry>) -> Result<Picked, JsValue> {
     // These APIs take callbacks for success and failure.
     let call = async |target: &JsValue, method: &str| {
         let method: Function = Reflect::get(target, &method.into())?.unchecked_into();

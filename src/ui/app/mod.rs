@@ -46,6 +46,8 @@ pub enum Command {
 pub enum Msg {
     Loaded(Option<Program>),
     Intake(Intake),
+    /// The files of a dropped folder, if it could be read, and the turn on which it was dropped.
+    Walked(Option<Picked>, u32),
     Example,
     Add(Picked),
     AddressChanged,
@@ -61,6 +63,8 @@ struct Opened {
     engine: Option<Shared<Engine>>,
     problem: Option<String>,
     is_busy: bool,
+    /// Its files are not yet known.
+    is_walking: bool,
 }
 
 pub struct App {
@@ -126,14 +130,20 @@ impl Component for App {
                 return std::mem::replace(&mut self.is_hovering, is_hovering) != is_hovering;
             }
             Msg::Intake(Intake::Url(url)) => self.visit(Some(Input::Url(url.trim().to_owned())), Picked::new()),
-            Msg::Intake(Intake::Files(files))
-                if files.is_empty() && self.opened.as_ref().is_none_or(|opened| !opened.is_busy) =>
-            {
-                return false;
-            }
+            Msg::Intake(Intake::Files(files)) if files.is_empty() => return false,
             Msg::Intake(Intake::Files(files)) => self.visit(None, files),
-            Msg::Intake(Intake::Started) => self.replace(Some(Opened { is_busy: true, ..Opened::default() })),
-            Msg::Intake(Intake::Failed(problem)) => self.obey(Command::Stop(problem), context),
+            Msg::Intake(Intake::Entries(entries)) => {
+                self.replace(Some(Opened { is_busy: true, is_walking: true, ..Opened::default() }));
+                let turn = self.turn;
+                context.link().send_future(async move { Msg::Walked(intake::walk(entries).await.ok(), turn) });
+            }
+            // Meanwhile the user has cancelled, or opened something else.
+            Msg::Walked(_, turn) if turn != self.turn || !self.is_busy() => return false,
+            Msg::Walked(Some(files), _) => self.visit(None, files),
+            Msg::Walked(None, _) => {
+                let problem = "The browser could not read that folder. Pack it as a zip or tar file, and drop that.";
+                self.obey(Command::Stop(problem.to_owned()), context);
+            }
             Msg::Example => self.visit(Some(Input::Example), Picked::new()),
             Msg::Add(more) => {
                 let Some(opened) = &self.opened else { return false };
@@ -164,7 +174,6 @@ impl Component for App {
         let (link, command) = (context.link(), &self.command);
         let intake = link.callback(Msg::Intake);
         let show = |dialog: Dialog| command.reform(move |_| Command::Show(Some(dialog.clone())));
-        let is_busy = self.opened.as_ref().is_some_and(|opened| opened.is_busy);
         let is_viewer = self.opened.is_some() && matches!(self.route, Route::Viewer(..));
         let url = match self.opened.as_ref().and_then(|opened| opened.addressed.as_ref()) {
             Some(Input::Url(url)) => url,
@@ -179,7 +188,7 @@ impl Component for App {
                     <button type="button" class="link" onclick={show(Dialog::Settings)}>{"Settings"}</button>
                 </div>
             </header>
-            <main aria-busy={if is_busy { "true" } else { "false" }}>
+            <main aria-busy={if self.is_busy() { "true" } else { "false" }}>
                 {match &self.opened {
                     Some(opened) => html! {
                         <Session key={self.turn} engine={opened.engine.clone()} input={opened.addressed.clone()} route={self.route.clone()}
@@ -197,6 +206,10 @@ impl Component for App {
 }
 
 impl App {
+    fn is_busy(&self) -> bool {
+        self.opened.as_ref().is_some_and(|opened| opened.is_busy)
+    }
+
     /// Opens an input as a new step in the browser's history.
     fn visit(&mut self, addressed: Option<Input>, files: Picked) {
         route::set_address(&route::address_of(addressed.as_ref().or(Some(&Input::File(String::new())))), true);
@@ -231,7 +244,7 @@ impl App {
     fn start(&mut self) {
         let Some(program) = &self.program else { return };
         let site = program.as_ref().map(|program| program.site.clone()).unwrap_or_default();
-        if !self.opened.as_ref().is_some_and(|opened| opened.is_busy && opened.engine.is_none()) {
+        if !self.opened.as_ref().is_some_and(|opened| opened.is_busy && !opened.is_walking && opened.engine.is_none()) {
             self.spare = self.spare.take().or_else(|| self.new_engine().inspect(|engine| engine.ask(&Request::WarmUp)));
             return;
         }

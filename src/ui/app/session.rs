@@ -224,11 +224,11 @@ impl Session {
             Event::Snapshot(snapshot) => self.take(snapshot.as_ref().clone(), context),
             Event::Failed(problem) => command.emit(Command::Stop(problem.clone())),
             Event::Markdown(markdown) => command.emit(Command::Copy(markdown.clone(), "the Markdown")),
-            Event::Draft(Some(draft)) => command.emit(Command::Show(Some(Dialog::Draft(draft.clone())))),
-            Event::Draft(None) => {
+            Event::Drafts(drafts) if drafts.is_empty() => {
                 command.emit(Command::Toast("Set the repository first.".to_owned()));
                 dom::focus("#repo");
             }
+            Event::Drafts(drafts) => command.emit(Command::Show(Some(Dialog::Draft(drafts.clone(), 0)))),
             _ => return false,
         }
         true
@@ -243,9 +243,8 @@ impl Session {
             let job = overview.build.as_ref().and_then(|build| build.job.as_ref());
             let label = job.map_or_else(|| overview.verdict.clone(), |job| format!("{} · {job}", overview.verdict));
             gloo::utils::document().set_title(&format!("{label} · Prowlight"));
-            // Other links may carry credentials.
-            if let Some(Input::Url(url)) = props.input.as_ref().filter(|_| job.is_some() || !overview.runs.is_empty()) {
-                saved::add_recent(url, &label);
+            if let Some(link) = snapshot.recent_link.as_ref().filter(|_| matches!(props.input, Some(Input::Url(_)))) {
+                saved::add_recent(link, &label);
             }
             if let Some((path, first, last)) = snapshot.anchor.clone().filter(|_| props.route == Route::Failures(None))
             {

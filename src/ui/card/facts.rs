@@ -66,7 +66,7 @@ fn since(history: &History, index: usize, setting: &Setting) -> Option<Html> {
     };
     Some(html! { <>
         {"last green "}{build(history.last_passed.as_ref()?)}{", first red "}{build(history.first_failed.as_ref()?)}
-        {history.range.as_ref().map(|range| html! { <>{" · "}{link(range.label.clone(), Some(&range.url))}{" "}</> })}
+        {history.range.as_ref().map(|range| html! { <>{" · "}{link(range.label(), Some(&range.url))}{" "}</> })}
         {changes}
     </> })
 }
