@@ -21,7 +21,9 @@ pub enum Input {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Request {
     /// Nothing has been chosen yet, so there is time to get ready.
-    WarmUp,
+    WarmUp {
+        is_first: bool,
+    },
     Open {
         inputs: Vec<Input>,
         site: String,

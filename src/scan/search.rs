@@ -91,12 +91,15 @@ impl Matcher {
 
     /// Calls `each` with every matching line of a block, and the number of lines before it there.
     pub fn lines(&mut self, block: &[u8], mut each: impl FnMut(u32, &[u8])) {
-        let text = Self::prepare(self.lowers, &mut self.scratch, block);
-        if self.required.len() > 1 && text.len() >= SAMPLE_BYTES {
+        if self.required.len() > 1 && block.len() >= SAMPLE_BYTES {
+            let text = Self::prepare(self.lowers, &mut self.scratch, block);
             self.required.order_by(|word| word.find_iter(text).count());
             self.required.truncate(1);
         }
-        let mut lines = Vec::new();
+        // A word with no letters is found as it is, and then only its lines need lowering.
+        let is_caseless = self.required.first().is_some_and(|word| !word.needle().iter().any(u8::is_ascii_alphabetic));
+        let text = Self::prepare(self.lowers && !is_caseless, &mut self.scratch, block);
+        let (mut lines, mut line_scratch) = (Vec::new(), Vec::new());
         for pattern in &self.patterns {
             let next = |from: usize| match self.required.first() {
                 Some(word) => word.find(&text[from..]).map(|at| from + at..from + at),
@@ -117,7 +120,8 @@ impl Matcher {
                     }
                     break;
                 }
-                if self.required.is_empty() || pattern.find(&text[start..end], 0).is_some() {
+                let line = Self::prepare(self.lowers && is_caseless, &mut line_scratch, &text[start..end]);
+                if self.required.is_empty() || pattern.find(line, 0).is_some() {
                     lines.push((start, end));
                 }
                 from = end + 1;
@@ -188,7 +192,7 @@ mod tests {
 
     fn found(pattern: &str, is_regex: bool) -> Vec<u32> {
         let mut lines = Vec::new();
-        let block = "Pod a.b ready\npod axb failed\r\n\nÉté pods/x 404\n".as_bytes();
+        let block = "Pod a.b ready\npod axb failed\r\n\nÉté Pods/x 404\n".as_bytes();
         Matcher::new(pattern, is_regex).unwrap().lines(block, |line, _| lines.push(line));
         lines
     }
@@ -196,8 +200,9 @@ mod tests {
     #[test]
     fn case_matters_only_with_a_capital() {
         assert_eq!(found("pod", false), [0, 1, 3]);
-        assert_eq!(found("Pod", false), [0]);
+        assert_eq!(found("Pod", false), [0, 3]);
         assert_eq!(found("été", false), [3]);
+        assert_eq!(found(r"p\S+ 404", true), [3]);
         assert_eq!(found(r"PODS/\S+", true), [0u32; 0]);
     }
 

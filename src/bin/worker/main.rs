@@ -2,6 +2,8 @@
 
 mod blob;
 mod host;
+mod rehearsal;
+mod screen;
 mod session;
 
 use prowlight::protocol::{self, Event, Request};
@@ -23,13 +25,16 @@ fn post(event: &Event) {
 
 fn main() {
     std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
-    let session: OnceCell<Rc<Session>> = OnceCell::new();
+    let session: Rc<OnceCell<Rc<Session>>> = Rc::default();
     // Each message is a request's bytes, followed by the blobs that it speaks of.
     let on_message = Closure::<dyn Fn(MessageEvent)>::new(move |message: MessageEvent| {
         let parts: js_sys::Array = message.data().unchecked_into();
         let blobs = parts.iter().skip(1).map(|part| blob::wrap(part.unchecked_into())).collect();
         match protocol::decode(&parts.get(0)).expect("the page and its worker are of one version") {
-            Request::WarmUp => spawn_local(session::warm_up()),
+            Request::WarmUp { is_first } => {
+                let session = session.clone();
+                spawn_local(rehearsal::run(is_first, move || session.get().is_none()));
+            }
             Request::Open { inputs, site, token } => {
                 let session = session.get_or_init(|| Session::new(&site, token)).clone();
                 spawn_local(async move { session.open(inputs, blobs).await });

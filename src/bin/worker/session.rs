@@ -2,21 +2,19 @@
 
 use crate::host::Browser;
 use crate::post;
+use crate::screen::Screen;
 use prowlight::analysis::{Analysis, Notice, Options, Source, example};
-use prowlight::present::{self, listing};
-use prowlight::protocol::{self, Event, Input, Listing, Pane, Request, Snapshot, View};
-use prowlight::report::Failure;
+use prowlight::present;
+use prowlight::protocol::{self, Event, Input, Pane, Request, View};
 use prowlight::scan::Blob;
 use prowlight::sources::{File, Host, Site};
 use prowlight::viewer::{Document, Viewer};
-use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
+use std::cell::RefCell;
 use std::rc::Rc;
 
 const HISTORY_BUILDS: usize = 12;
 const LOG_BUDGET: u64 = 30_000_000;
 const PROGRESS_MILLIS: i64 = 80;
-const LISTED_ITEMS: usize = 300;
 const OPEN_DOCUMENTS: usize = 3;
 
 pub struct Session {
@@ -27,51 +25,6 @@ pub struct Session {
     viewer: Viewer,
     /// The latest first.
     documents: RefCell<Vec<(protocol::Document, Rc<Document>)>>,
-}
-
-/// What the page shows, so that only what is new is sent.
-#[derive(Default)]
-struct Screen {
-    listing: RefCell<Listing>,
-    sent: RefCell<BTreeMap<usize, (Failure, Option<String>)>>,
-    last_progress: Cell<i64>,
-}
-
-impl Screen {
-    fn snapshot(&self, analysis: &Analysis) -> Event {
-        let state = analysis.state();
-        let (report, mut sent) = (&state.report, self.sent.borrow_mut());
-        let listed = listing::list(report, &self.listing.borrow());
-        let mut cards = Vec::new();
-        for &at in listed.sections.iter().flat_map(|section| &section.cards) {
-            if sent.get(&at).is_none_or(|(failure, repo)| *failure != report.failures[at] || *repo != report.repo) {
-                sent.insert(at, (report.failures[at].clone(), report.repo.clone()));
-                cards.push((at, present::card(&report.failures[at], report, &analysis.site)));
-            }
-        }
-        Event::Snapshot(Box::new(Snapshot {
-            overview: report.overview(LISTED_ITEMS),
-            lookups: state.lookups.clone(),
-            sections: listed.sections,
-            cards,
-            failures: report.failures.len(),
-            changes: report.changes.len(),
-            matching: listed.matching,
-            unlisted: listed.unlisted,
-            main_log: state.main_log.clone(),
-            recent_link: state.recent_link.clone(),
-            anchor: state.anchor.clone(),
-            complete: state.is_complete,
-        }))
-    }
-}
-
-/// Compiles the patterns that most logs need, while the user is still choosing.
-pub async fn warm_up() {
-    let analysis = Analysis::new(Rc::new(Browser::default()), Site::default(), Options::default(), |_, _| {});
-    if analysis.read(vec![Source::Files(example::files())]).await.is_ok() {
-        Screen::default().snapshot(&analysis);
-    }
 }
 
 impl Session {
@@ -156,7 +109,7 @@ impl Session {
     pub async fn answer(&self, request: Request, blobs: Vec<Blob>) {
         let analysis = &self.analysis;
         match request {
-            Request::WarmUp | Request::Open { .. } => {}
+            Request::WarmUp { .. } | Request::Open { .. } => {}
             Request::List(listing) => {
                 self.screen.listing.replace(listing);
                 if analysis.state().report.version > 0 {

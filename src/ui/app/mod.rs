@@ -28,6 +28,8 @@ use session::Session;
 use wasm_bindgen_futures::JsFuture;
 use yew::prelude::*;
 
+const SPARE_DELAY_MILLIS: u32 = 200;
+
 /// What the parts of the page ask of the whole.
 pub enum Command {
     /// With whether the back button should return to the route before.
@@ -51,6 +53,7 @@ pub enum Msg {
     Example,
     Add(Picked),
     AddressChanged,
+    Idle,
     Token(Option<String>),
     Command(Command),
 }
@@ -158,6 +161,10 @@ impl Component for App {
                     }
                 }
             }
+            Msg::Idle => {
+                self.start();
+                return false;
+            }
             Msg::Token(token) => {
                 self.opened
                     .iter()
@@ -245,7 +252,8 @@ impl App {
         let Some(program) = &self.program else { return };
         let site = program.as_ref().map(|program| program.site.clone()).unwrap_or_default();
         if !self.opened.as_ref().is_some_and(|opened| opened.is_busy && !opened.is_walking && opened.engine.is_none()) {
-            self.spare = self.spare.take().or_else(|| self.new_engine().inspect(|engine| engine.ask(&Request::WarmUp)));
+            let warm_up = |engine: &Engine| engine.ask(&Request::WarmUp { is_first: self.opened.is_none() });
+            self.spare = self.spare.take().or_else(|| self.new_engine().inspect(warm_up));
             return;
         }
         let engine = self.spare.take().or_else(|| self.new_engine());
@@ -290,7 +298,8 @@ impl App {
             Command::AddFiles => intake::pick(false, link.callback(Msg::Add)),
             Command::Drawn => {
                 self.opened.iter_mut().for_each(|opened| opened.is_busy = false);
-                self.start();
+                // Starting a worker now would hold up the painting of the cards.
+                Timeout::new(SPARE_DELAY_MILLIS, move || link.send_message(Msg::Idle)).forget();
             }
             Command::Stop(problem) => {
                 if let Some(opened) = &mut self.opened {

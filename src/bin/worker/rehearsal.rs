@@ -1,0 +1,33 @@
+//! Work on a made-up log while the user is still choosing. It compiles the patterns that most logs need, and
+//! has the browser optimise the hot code now: left to the first real log, that takes longer than reading it.
+
+use crate::host::Browser;
+use crate::screen::Screen;
+use prowlight::analysis::{Analysis, Options, Source, example};
+use prowlight::protocol::{self, Document, View};
+use prowlight::sources::{File, Host, Site};
+use prowlight::viewer::Viewer;
+use std::rc::Rc;
+
+/// Each is short, since an input that comes meanwhile waits for its end.
+const ROUNDS: usize = 24;
+const LINES: &str = "\
+    I0102 10:00:00.000000 1 cart.go:1] The cart rolls on, and on, and on, past 200 shelves\n\
+    2027-01-02T10:00:00.000Z   \x1b[1mI0102\x1b[0m 10:00:00.000000 1 cart.go:2] Its wheels turn\n";
+
+/// Workers share optimised code, so only the first needs more than one round.
+pub async fn run(is_first: bool, is_wanted: impl Fn() -> bool) {
+    for round in (0..if is_first { ROUNDS } else { 1 }).take_while(|_| is_wanted()) {
+        let host = Rc::new(Browser::default());
+        let analysis = Analysis::new(host.clone(), Site::default(), Options::default(), |_, _| {});
+        let log = example::BUILD_LOG.replacen("  STEP", &(LINES.repeat(round.min(1) * 4000) + "  STEP"), 1);
+        if analysis.read(vec![Source::Files(vec![File::local("log", log.into())])]).await.is_ok() {
+            protocol::encode(&Screen::default().snapshot(&analysis));
+        }
+        if let Ok(document) = analysis.document(&Document::MainLog).await {
+            let view = View { search: [r"wheels? \w+ly", "refused"][round % 2].into(), regex: true, ..View::default() };
+            let _ = Viewer::default().show(document.into(), &view, || true, |_| {}).await;
+        }
+        host.sleep(0).await;
+    }
+}
