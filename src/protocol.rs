@@ -226,6 +226,8 @@ pub struct Row {
     pub spans: Vec<Span>,
     pub folded_above: u32,
     pub failure: bool,
+    /// "Errors only" would keep it.
+    pub error: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -1,23 +1,18 @@
 //! From findings to a report: explained, masked, grouped and in order.
 
+use super::explained::{explained, trace};
 use super::reading::Reading;
 use super::verdict;
 use crate::explain::secrets::safe;
-use crate::explain::steps::Timeline;
-use crate::explain::{Direction, Symptom, groups, place};
-use crate::formats::reconcile::{Sightings, reconcile};
+use crate::explain::{Symptom, groups};
+use crate::formats::reconcile::reconcile;
 use crate::formats::{Mention, prow_json};
-use crate::investigate::{dumps, objects};
 use crate::order::Order;
-use crate::report::{Build, Change, Failure, Kind, Location, Occurrence, Outcome, Report, Status, VERSION};
+use crate::report::{Build, Change, Outcome, Report, VERSION};
 use crate::scan::time;
-use crate::text::{sounds_bad, squeeze};
 
 /// Clues are looked for on behalf of this many failures.
 pub const TRACED_FAILURES: usize = 200;
-const OUTPUT_BYTES: usize = 12 << 10;
-/// Longer than any credential, so that masking sees the whole of one that the cut would halve.
-const MASKING_MARGIN: usize = 8 << 10;
 
 /// What look-ups need to know, beyond the report.
 #[derive(Default)]
@@ -84,6 +79,11 @@ pub fn assemble(reading: &Reading, from_path: Option<&Build>, now: i64) -> (Repo
         warnings: reading.warnings().iter().map(|warning| safe(warning)).collect(),
         ..Report::default()
     };
+    if records.are_of_several_builds() {
+        report.warnings.push(
+            "These files are of several builds, and their results are mixed. Open one build's folder.".to_owned(),
+        );
+    }
     report.warnings.extend(verdict::next_step(&report));
     report.verdict = verdict::line(&report, reading.issues.len());
     (report, facts)
@@ -98,6 +98,7 @@ fn build_facts(reading: &Reading, from_path: Option<&Build>) -> Option<Build> {
     let (own, path) = (recorded.or(from_path.cloned())?, from_path.cloned().unwrap_or_default());
     Some(Build {
         job: own.job.or(path.job).as_deref().map(safe),
+        job_folder: path.job_folder.as_deref().map(safe),
         id: own.id.or(path.id).as_deref().map(safe),
         url: own.url.or(path.url).as_deref().map(safe),
         repo: own.repo.or(path.repo).filter(|repo| crate::related::repo::is_valid(repo)),
@@ -106,82 +107,4 @@ fn build_facts(reading: &Reading, from_path: Option<&Build>) -> Option<Build> {
         testgrid: own.testgrid.map(|(dashboard, tab)| (safe(&dashboard), safe(&tab))),
         ..own
     })
-}
-
-/// Of all sightings, the output that tells most.
-fn output<'a>(sightings: &Sightings<'a>) -> &'a str {
-    let outputs = sightings.all.iter().map(|finding| finding.output.as_str());
-    // JUnit's copy of a Ginkgo timeline is cluttered with every node's entry and exit.
-    outputs.filter(|output| !output.is_empty()).min_by_key(|output| output.contains("> Enter [")).unwrap_or_default()
-}
-
-fn explained(sightings: &Sightings) -> (Failure, Symptom) {
-    let best = sightings.best();
-    let message = safe(&best.message);
-    let direction = if best.kind == Kind::Test { Direction::FromStart } else { Direction::FromEnd };
-    let mut symptom = best
-        .headline
-        .as_deref()
-        .map_or_else(|| Symptom::of(&message, direction), |headline| Symptom::stated(&safe(headline)));
-    if symptom.is_exit_status() && !output(sightings).is_empty() {
-        let printed = Symptom::of(&safe(output(sightings)), Direction::FromEnd);
-        symptom = if sounds_bad(&printed.headline) { printed } else { symptom };
-    }
-    if symptom.headline.is_empty() {
-        let retried = if sightings.status == Status::Flaky { " It passed on a retry." } else { "" };
-        symptom.headline = format!("The input does not say why it failed.{retried}");
-        symptom.text.clone_from(&symptom.headline);
-    }
-    let timeline = Timeline::of(output(sightings), sightings.status == Status::Flaky);
-    let mut steps = timeline.steps();
-    steps.iter_mut().for_each(|step| step.text = safe(&step.text));
-    let stated_place = || sightings.all.iter().find_map(|finding| finding.location.clone());
-    let location = place::of(&message, symptom.place.clone()).or_else(stated_place);
-    let has_text = sightings.all.iter().filter(|finding| !finding.message.is_empty() || best.message.is_empty());
-    let occurrence = |finding: &&crate::formats::Finding| Occurrence {
-        source: finding.source.clone(),
-        line: finding.line,
-        message: if finding.message == best.message { message.clone() } else { safe(&finding.message) },
-    };
-    let failure = Failure {
-        id: format!("{:012x}", (sightings.test_id() ^ best.kind as u64) << 16 >> 16),
-        kind: best.kind,
-        status: sightings.status,
-        runner: sightings
-            .all
-            .iter()
-            .map(|finding| finding.runner)
-            .find(|runner| *runner != Default::default())
-            .unwrap_or_default(),
-        headline: symptom.headline.clone(),
-        location: location.map(|place| Location { file: safe(&place.file), ..place }),
-        seconds: sightings.all.iter().find_map(|finding| finding.seconds),
-        output: last_lines(&safe(&last_lines(timeline.until_failure, OUTPUT_BYTES + MASKING_MARGIN)), OUTPUT_BYTES),
-        occurrences: has_text.map(occurrence).collect(),
-        name: squeeze(&safe(&best.name)),
-        suite: sightings.suite().map(safe),
-        steps,
-        message,
-        ..Failure::default()
-    };
-    (failure, symptom)
-}
-
-fn last_lines(text: &str, bytes: usize) -> String {
-    if text.len() <= bytes {
-        return text.trim_end().to_owned();
-    }
-    let tail = &text[text.ceil_char_boundary(text.len() - bytes)..];
-    format!("[… earlier output is in the log …]\n{}", tail.split_once('\n').map_or(tail, |(_, whole)| whole).trim_end())
-}
-
-/// Adds the failure's objects and the clues in its own output, and gives the time in which it ran.
-fn trace(failure: &mut Failure, sightings: &Sightings, near: i64) -> Option<(i64, i64)> {
-    let output = output(sightings);
-    let timeline = Timeline::of(output, failure.status == Status::Flaky);
-    failure.objects = objects::named_in(&failure.message, timeline.lead);
-    failure.objects.retain(|name| safe(name) == *name);
-    let owner = sightings.all.iter().find(|finding| finding.output == output).unwrap_or(&sightings.all[0]);
-    failure.clues = dumps::unhealthy_rows(output, &owner.source, owner.line);
-    timeline.times(near)
 }

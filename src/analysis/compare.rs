@@ -15,7 +15,7 @@ use foldhash::{HashMap, HashSet};
 pub struct Comparison {
     /// What the run was compared with.
     pub baseline: String,
-    /// The first line of each new kind, in the order of the logs.
+    /// The first line of each new kind, those that sound worst first.
     pub lines: Vec<Clue>,
     /// What was left out.
     pub notes: Vec<String>,
@@ -102,16 +102,16 @@ impl Analysis {
         }
         notes
             .extend((left_out > 0).then(|| format!("{} past the limit were left out.", counted(left_out, "new line"))));
+        lines.order_by(|line| -clues::severity(&line.text));
         Ok(Comparison { baseline, lines, notes })
     }
 
-    /// Puts the new lines into the report, those that sound worst first.
+    /// Puts the new lines into the report.
     pub async fn compare(&self) {
         match self.comparison().await {
             Ok(Comparison { lines, notes, .. }) => {
                 let clue = |line: &Clue| clues::new(&line.source, line.line, &line.text, line.count);
-                let mut lines: Vec<Clue> = lines.iter().map(clue).collect();
-                lines.order_by(|line| -clues::severity(&line.text));
+                let lines = lines.iter().map(clue).collect();
                 notes.into_iter().for_each(|note| self.warn(format!("Comparison: {note}")));
                 self.update(|state| state.report.new_lines = lines);
             }

@@ -20,7 +20,8 @@ impl Analysis {
             protocol::Document::NewLines => {
                 let comparison = self.comparison().await?;
                 let lines = comparison.lines.iter().map(|line| (line.source.as_str(), line.line, line.text.as_str()));
-                merged(format!("Lines that {} lacks", comparison.baseline), lines, comparison.notes).await?
+                merged(format!("Lines that {} lacks, worst first", comparison.baseline), lines, comparison.notes)
+                    .await?
             }
         };
         document.error_pattern = self.site.error_pattern();
@@ -66,7 +67,7 @@ impl Analysis {
             hits.iter().take(MERGED_LINES).map(|hit| (logs[hit.log].path.as_str(), hit.line, hit.text.as_str()));
         let title = format!("{}, merged by time", counted(logs.len(), "log"));
         let mut document = merged(title, lines, notes.into_iter().flatten().collect()).await?;
-        document.learned = learned.pop().unwrap_or_default();
+        (document.names, document.learned) = (names.to_vec(), learned.pop().unwrap_or_default());
         Ok(document)
     }
 

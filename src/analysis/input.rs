@@ -127,6 +127,7 @@ pub fn build_at(place: &Place, site: &Site) -> Build {
         url: prow.map(|(name, _)| format!("https://{name}/view/gs/{}/{}", place.bucket, encode_path(&place.path))),
         repo: facts.repo.or_else(|| facts.pull.and(prow?.1.repo.clone())),
         job: facts.job,
+        job_folder: facts.job_folder.map(|folder| folder.to_string()),
         id: Some(facts.id),
         pull: facts.pull,
         ..Build::default()

@@ -7,6 +7,7 @@ mod clues;
 mod compare;
 mod documents;
 pub mod example;
+mod explained;
 mod history;
 mod input;
 mod issues;

@@ -125,11 +125,19 @@ fn trees(text: &str, blocks: &mut Vec<Block>) {
             dump::parse(&text[found.start()..]).filter(|(node, length)| *length >= SHORTEST_DUMP && has_fields(node))
         {
             push_text(&text[shown..found.start()], blocks);
-            blocks.push(Block::Tree(node));
+            blocks.extend((!repeats(&node, &text[..found.start()])).then_some(Block::Tree(node)));
             (shown, from) = (found.start() + length, found.start() + length);
         }
     }
     push_text(&text[shown..], blocks);
+}
+
+/// Gomega follows an error's text with a dump of the error, which often holds nothing but that text.
+fn repeats(node: &Node, text: &str) -> bool {
+    match node.children.as_slice() {
+        [] => node.value.len() > 10 && text.contains(&node.value.trim_matches('"').replace("\\\"", "\"")),
+        children => children.iter().all(|child| repeats(child, text)),
+    }
 }
 
 fn has_fields(node: &Node) -> bool {

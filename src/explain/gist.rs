@@ -162,6 +162,12 @@ fn tidy(text: &str) -> String {
 }
 
 fn statement(text: &str) -> Gist {
+    // What a spec says as it is stopped tells what it was waiting for.
+    let last_words = regex!(r"A (?:node|spec) timeout occurred and then the following failure was recorded.*\n");
+    if let Some(rest) = last_words.split(text).skip(1).last() {
+        let gist = statement(&dedent(rest));
+        return Gist { context: format!("timed out: {}", gist.context), ..gist };
+    }
     let place =
         regex!(r"passed to \w+ failed at (\S+) with").captures(text).and_then(|place| stack::location(&place[1]));
     let text = tidy(text);
@@ -193,7 +199,12 @@ fn statement(text: &str) -> Gist {
 }
 
 fn comparison(actual: &str, matcher: &str, expected: &str) -> Gist {
-    let brief = |value: &str| shorten(&squeeze(value), VALUE_BYTES);
+    // Long values are shown from a little before the point where they part.
+    let shared = squeeze(actual).bytes().zip(squeeze(expected).bytes()).take_while(|(a, b)| a == b).count();
+    let brief = |value: &str| match squeeze(value) {
+        value if shared < VALUE_BYTES * 3 / 4 || actual == expected => shorten(&value, VALUE_BYTES),
+        value => shorten(&format!("…{}", &value[value.floor_char_boundary(shared - VALUE_BYTES / 3)..]), VALUE_BYTES),
+    };
     let actual = if actual.trim().is_empty() { "\"\"".to_owned() } else { brief(actual) };
     let demand = format!("{matcher} {}", brief(expected)).trim_end().to_owned();
     Gist { demand: Some(demand.clone()), ..Gist::whole(format!("expected {actual} {demand}")) }
@@ -270,8 +281,13 @@ fn is_closing(line: &str) -> bool {
 }
 
 fn last_error(text: &str) -> String {
-    let lines = || text.lines().rev().map(str::trim).filter(|line| line.contains(char::is_alphabetic));
+    let lines = || text.lines().rev().map(str::trim_end).filter(|line| line.contains(char::is_alphabetic));
     let telling = || lines().filter(|line| !is_closing(line) && !line.contains("<nil>")).take(100);
-    let line = telling().take(30).find(|line| is_marked(line)).or_else(|| telling().find(|line| sounds_bad(line)));
-    sentence(line.or_else(|| telling().next()).or_else(|| lines().next()).unwrap_or_default())
+    let line = telling()
+        .take(30)
+        .find(|line| is_marked(line.trim_start()))
+        .or_else(|| telling().find(|line| sounds_bad(line)));
+    // An indented line goes on from the one above it.
+    let opening = || telling().take(10).find(|line| indent_of(line) == 0);
+    sentence(line.or_else(opening).or_else(|| telling().next()).or_else(|| lines().next()).unwrap_or_default())
 }

@@ -93,7 +93,8 @@ fn describe(members: &[usize], symptoms: &[Symptom]) -> Group {
         if !own.is_empty() && !varies.contains(&own) {
             varies.push(own);
         }
-        if varies.len() == 6 {
+        if varies.len() == 7 {
+            varies[6] = "…".to_owned();
             break;
         }
     }

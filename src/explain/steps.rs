@@ -7,16 +7,16 @@ use crate::text::shorten;
 const MOST_STEPS: usize = 60;
 
 pub struct Timeline<'a> {
-    /// The last attempt's output, up to and with the line that marks the failure.
+    /// The attempt's output, up to and with the line that marks the failure.
     pub lead: &'a str,
     /// All output up to the same point.
     pub until_failure: &'a str,
 }
 
 impl<'a> Timeline<'a> {
-    /// A flaky test failed in its first attempt; any other in its last.
-    pub fn of(output: &'a str, is_flaky: bool) -> Self {
-        let retry = output.rfind("Retrying ↺").filter(|_| !is_flaky).unwrap_or(0);
+    /// Of the first attempt, or else of the last.
+    pub fn of(output: &'a str, is_first: bool) -> Self {
+        let retry = output.rfind("Retrying ↺").filter(|_| !is_first).unwrap_or(0);
         let failed = regex!(r"(?m)^[ \t]*\[(FAILED|PANICKED|TIMEDOUT|INTERRUPTED)\].*|^.{0,24}\d: FAIL: .*")
             .find_at(output, retry);
         // v1 marks nothing, but clean-up comes straight after.
@@ -44,7 +44,8 @@ impl<'a> Timeline<'a> {
         // v1 gives a step no time, so the line before it stands in.
         let time_at = |at: usize| lines[..=at].iter().rev().take(20).find_map(|line| time::of_line(line, near));
         let mut times: Vec<Option<i64>> = starts.iter().map(|&at| time_at(at)).collect();
-        times.push(time_at(lines.len() - 1));
+        let running = starts.last().filter(|&&at| !has_ended(&lines[at..]));
+        times.push(running.and_then(|_| time_at(lines.len() - 1)));
         let suffix = regex!(r"( - \S+:\d+)?( @)? \d\d/\d\d/\d\d [\d:.]+$");
         let steps = starts.iter().zip(times.windows(2)).map(|(&at, times)| Step {
             text: shorten(&suffix.replace(text(lines[at]).unwrap_or_default(), ""), 200),
@@ -52,8 +53,18 @@ impl<'a> Timeline<'a> {
                 .zip(times[1])
                 .map(|(start, end)| (end - start) as f64 / 1000.0)
                 .filter(|s| (0.0..1e6).contains(s)),
-            failed: Some(&at) == starts.last(),
+            failed: Some(&at) == running,
         });
         steps.collect()
     }
+}
+
+/// Whether the step on the first of these lines was over when the test failed on the last.
+fn has_ended(lines: &[&str]) -> bool {
+    // Only verbose output marks where a node starts. Without it, Kubernetes' own set-up is known by its words.
+    let is_set_up = regex!(
+        r"STEP: (Creating a kubernetes client|Building a namespace api object|Waiting for .* to be provisioned in namespace)"
+    );
+    lines.iter().any(|line| regex!(r"^\s*(> Enter )?\[(It|(Just)?BeforeEach)\] ").is_match(line))
+        || is_set_up.is_match(lines[0]) && lines[lines.len() - 1].contains("] in [It] - ")
 }

@@ -65,7 +65,9 @@ impl Format for Likely {
         let output =
             dedent(&output.filter(|text| !text.is_empty()).unwrap_or_else(|| end.before.last_lines(SHOWN_LINES)));
         let shown = near.iter().filter(|(line, ..)| best.is_some_and(|best| line + 20 >= best.0)).take(SHOWN_LINES);
-        let message = shown.map(|(.., text)| lossy(text)).collect::<Vec<_>>().join("\n");
+        let mut lines: Vec<String> = shown.map(|(.., text)| lossy(text)).collect();
+        lines.dedup();
+        let message = lines.join("\n");
         let is_build = weight == Some(Weight::Diagnostic) && self.pattern.is_none();
         found.fallback = (!output.is_empty()).then(|| Finding {
             kind: if is_build { Kind::Build } else { Kind::Log },

@@ -20,6 +20,7 @@ pub mod reconcile;
 mod robot;
 
 pub use finding::{Finding, Findings, Mention, Role};
+pub use ginkgo::first_of_attempts;
 pub use log::LogParser;
 
 use crate::scan::Recent;

@@ -81,6 +81,10 @@ impl Records {
         folders.next().is_some_and(|first| folders.all(|folder| folder == first))
     }
 
+    pub fn are_of_several_builds(&self) -> bool {
+        !self.0.is_empty() && !self.are_of_one_build()
+    }
+
     fn get(&self, wanted: Record) -> &Value {
         self.0.iter().find(|(record, ..)| *record == wanted).map_or(&Value::Null, |(_, _, value)| value)
     }
@@ -118,6 +122,7 @@ impl Records {
             text(finished, "/metadata/repo-commit"),
         ];
         Build {
+            job_folder: None,
             job: job_name.map(str::to_owned),
             id: text(job, "/status/build_id").map(str::to_owned),
             url: text(job, "/status/url").filter(|url| regex!(r"^https?://[^\s<>]+$").is_match(url)).map(str::to_owned),

@@ -81,6 +81,8 @@ pub fn reconcile<'a>(found: &'a Findings, job_faults: &'a [Finding], outcome: Ou
         |entry: &Sightings| !entry.is_hard() || entry.best().kind == Kind::Build && entry.role() == Role::Summary;
     if outcome == Outcome::Failed && failures.iter().all(says_little) {
         failures.extend(found.fallback.iter().map(|finding| Sightings { status: Status::Failed, all: vec![finding] }));
+        let names_the_error = found.fallback.as_ref().is_some_and(|finding| finding.kind == Kind::Build);
+        fold(&mut failures, &|entry| names_the_error && entry.role() == Role::Summary);
     }
     Reconciled { failures, folded }
 }

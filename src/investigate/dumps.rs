@@ -9,12 +9,15 @@ use super::clues;
 use crate::explain::words::shape;
 use crate::report::Clue;
 use crate::text::squeeze;
+use foldhash::HashSet;
 
 /// The clues stand at `line` until their own lines have been looked up.
 pub fn unhealthy_rows(output: &str, source: &str, line: u32) -> Vec<Clue> {
+    let events = regex!(r"event for (\S+): ").captures_iter(output);
+    let own: HashSet<&str> = events.filter_map(|event| Some(event.get(1)?.as_str())).collect();
     let mut found: Vec<(u64, Clue)> = Vec::new();
     for row in output.lines().filter(|row| row.contains(" [{") || row.contains("event for ") || row.ends_with(" []")) {
-        let Some(gist) = pod(row).or_else(|| event(row)) else { continue };
+        let Some(gist) = pod(row, &own).or_else(|| event(row)) else { continue };
         let key = shape(gist.as_bytes());
         match found.iter_mut().find(|(other, _)| *other == key) {
             Some((_, clue)) => clue.count += 1,
@@ -30,10 +33,12 @@ pub fn unhealthy_rows(output: &str, source: &str, line: u32) -> Vec<Clue> {
     found.into_iter().map(|(_, clue)| clue).collect()
 }
 
-fn pod(row: &str) -> Option<String> {
+/// Old frameworks list the whole cluster. The events of the test's namespace tell which pods are its `own`.
+fn pod(row: &str, own: &HashSet<&str>) -> Option<String> {
     let parts =
         regex!(r"(?:INFO:|\]) +([a-z0-9][\w.-]*) +(?:\S+ +)?(Pending|Running|Failed|Unknown) +(?:\d+s +)?(\[.*)")
-            .captures(row)?;
+            .captures(row)
+            .filter(|parts| if own.is_empty() { &parts[2] != "Running" } else { own.contains(&parts[1]) })?;
     let unmet = regex!(r"\{(\w+) False (?:\S+ \S+ [+-]\d{4} \S+ ){2}([^}]*)\}").captures(&parts[3]);
     let why = unmet.map(|condition| format!(", {}=False {}", &condition[1], &condition[2]));
     let why = why.or((&parts[2] != "Running").then(String::new)).filter(|why| !why.contains("PodCompleted"))?;

@@ -58,6 +58,7 @@ impl RunRecord {
             Some(fallen) if fallen.failure.status == Status::Unfinished && failure.status != Status::Unfinished => {
                 Mark::NotRun
             }
+            Some(fallen) if fallen.symptom.key != symptom.key => Mark::Differed,
             Some(_) => Mark::Failed,
             None if passed() => Mark::Passed,
             None => Mark::NotRun,
@@ -69,8 +70,8 @@ impl RunRecord {
 pub fn judge(failure: &Failure, test_id: u64, symptom: &Symptom, build: &Build, earlier: &[RunRecord]) -> History {
     let marks: Vec<Mark> = earlier.iter().map(|record| record.mark(failure, test_id, symptom)).collect();
     let runs = || marks.iter().copied().zip(earlier.iter().map(|record| &record.run));
-    let counted: Vec<(Mark, &Run)> = runs().filter(|(mark, _)| !matches!(mark, Mark::Outage | Mark::NotRun)).collect();
-    let streak = counted.iter().take_while(|(mark, _)| *mark == Mark::Failed).count();
+    let counted: Vec<(Mark, &Run)> = runs().filter(|(mark, _)| mark.counts()).collect();
+    let streak = counted.iter().take_while(|(mark, _)| matches!(mark, Mark::Failed | Mark::Differed)).count();
     let verdict = verdict(failure.status, streak, &counted[streak..].iter().map(|(mark, _)| *mark).collect::<Vec<_>>());
 
     let has_onset = matches!(verdict, Verdict::Regressed | Verdict::New);
@@ -84,7 +85,7 @@ pub fn judge(failure: &Failure, test_id: u64, symptom: &Symptom, build: &Build, 
         .zip(red_commit)
         .filter(|(from, to)| has_onset && build.pull.is_none() && from != to);
     let other_pulls = build.pull.map(|own| {
-        let failed = runs().filter(|(mark, _)| matches!(mark, Mark::Failed | Mark::Flaked));
+        let failed = runs().filter(|(mark, _)| mark.counts() && *mark != Mark::Passed);
         let pulls: std::collections::BTreeSet<u64> =
             failed.filter_map(|(_, run)| run.pull).filter(|pull| *pull != own).collect();
         pulls.into_iter().collect()
@@ -114,7 +115,7 @@ fn verdict(status: Status, streak: usize, before: &[Mark]) -> Verdict {
     }
 }
 
-/// Every test that failed in any of the builds, under each symptom that it showed.
+/// Every test that failed in any of the builds, under each symptom that it showed. The latest come first.
 pub fn grid(records: &[RunRecord]) -> Vec<GridGroup> {
     let fallen = records.iter().flat_map(|record| &record.failed);
     let (mut failures, symptoms): (Vec<Failure>, Vec<Symptom>) =
@@ -131,7 +132,8 @@ pub fn grid(records: &[RunRecord]) -> Vec<GridGroup> {
         let marks = records.iter().map(|record| record.mark(failure, fallen.test_id, &fallen.symptom)).collect();
         grid[failure.group].tests.push(GridRow { id: failure.id.clone(), name: failure.name.clone(), marks });
     }
-    grid.order_by(|group| std::cmp::Reverse(group.count));
+    let last_seen = |test: &GridRow| test.marks.iter().position(|mark| matches!(mark, Mark::Failed | Mark::Flaked));
+    grid.order_by(|group| (group.tests.iter().filter_map(last_seen).min(), std::cmp::Reverse(group.count)));
     grid
 }
 

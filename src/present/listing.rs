@@ -26,7 +26,16 @@ fn matches(failure: &Failure, filter: &str) -> bool {
         verdict,
         &failure.message,
     ];
-    let text = parts.join("\n").to_lowercase();
+    let clues = failure.clues.iter().map(|clue| clue.gist.as_str());
+    let issues = failure.issues.iter().map(|issue| issue.key.as_str());
+    let text = parts
+        .into_iter()
+        .chain(failure.step())
+        .chain(clues)
+        .chain(issues)
+        .collect::<Vec<_>>()
+        .join("\n")
+        .to_lowercase();
     filter.split_whitespace().all(|word| match word.strip_prefix('-').filter(|rest| !rest.is_empty()) {
         Some(unwanted) => !text.contains(unwanted),
         None => text.contains(word),

@@ -126,7 +126,10 @@ pub fn of(scope: Scope, report: &Report, site: &Site) -> String {
             continue;
         }
         let shared = &report.groups[entry.group];
-        if group.replace(entry.group) != Some(entry.group) && scope != Scope::Card(at) && report.failures.len() > 1 {
+        if group.replace(entry.group) != Some(entry.group)
+            && scope != Scope::Card(at)
+            && report.groups.len() < report.failures.len()
+        {
             parts.push(format!("### {}: {}", counted(shared.count, "failure"), code(&shared.symptom)));
         }
         parts.push(failure(entry, report, site));

@@ -50,15 +50,30 @@ impl CommitRange {
 }
 
 impl History {
+    fn count(&self, wanted: Mark) -> usize {
+        self.marks.iter().filter(|mark| **mark == wanted).count()
+    }
+
+    /// Whether the test has failed this way before.
+    pub fn is_familiar(&self) -> bool {
+        self.count(Mark::Failed) + self.count(Mark::Flaked) > 0
+    }
+
     /// The counts behind the verdict.
     pub fn summary(&self) -> String {
-        let count = |wanted: &[Mark]| self.marks.iter().filter(|mark| wanted.contains(mark)).count();
-        let failed = count(&[Mark::Failed, Mark::Flaked]);
-        let ran = failed + count(&[Mark::Passed]);
-        let mut summary = match ran {
-            0 => "no earlier build ran it".to_owned(),
-            _ => format!("failed in {failed} of {}", counted(ran, "earlier build")),
+        let [passed, differed] = [Mark::Passed, Mark::Differed].map(|mark| self.count(mark));
+        let failed = self.count(Mark::Failed) + self.count(Mark::Flaked) + differed;
+        let (ran, builds) = (failed + passed, counted(failed + passed, "earlier build"));
+        let streak = self.marks.iter().take_while(|mark| **mark != Mark::Passed).filter(|mark| mark.counts()).count();
+        let mut summary = match self.verdict {
+            _ if ran == 0 => "no earlier build ran it".to_owned(),
+            _ if failed == 0 => format!("passed in {passed} of {builds}"),
+            Verdict::Regressed => format!("failing for {} builds in a row; passed in {passed} before", streak + 1),
+            _ => format!("failed in {failed} of {builds}"),
         };
+        if differed > 0 {
+            summary += &format!("; {} with another symptom", counted(differed, "failure"));
+        }
         if ran < self.marks.len() {
             summary += &format!("; {} more not counted", self.marks.len() - ran);
         }
@@ -99,6 +114,8 @@ impl Verdict {
 pub enum Mark {
     Passed,
     Failed,
+    /// Failed with another symptom.
+    Differed,
     /// Failed, then passed on a retry.
     Flaked,
     /// Fell with many others to an unrelated symptom.
@@ -107,10 +124,16 @@ pub enum Mark {
 }
 
 impl Mark {
+    /// Whether it says anything about the test itself.
+    pub fn counts(self) -> bool {
+        !matches!(self, Self::Outage | Self::NotRun)
+    }
+
     pub fn label(self) -> &'static str {
         match self {
             Self::Passed => "passed",
             Self::Failed => "failed",
+            Self::Differed => "failed differently",
             Self::Flaked => "flaked",
             Self::Outage => "outage",
             Self::NotRun => "not run",
@@ -123,6 +146,7 @@ pub fn strip(marks: &[Mark]) -> String {
     let sign = |mark: &Mark| match mark {
         Mark::Passed => '✓',
         Mark::Failed => '✗',
+        Mark::Differed => 'x',
         Mark::Flaked => '~',
         Mark::Outage => '!',
         Mark::NotRun => '·',

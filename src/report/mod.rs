@@ -85,6 +85,8 @@ impl Outcome {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Build {
     pub job: Option<String>,
+    /// The `gs://` address of the job's builds.
+    pub job_folder: Option<String>,
     pub id: Option<String>,
     /// Where people look at this build.
     pub url: Option<String>,

@@ -138,6 +138,11 @@ impl Matcher {
         }
     }
 
+    pub fn is_in(&mut self, line: &[u8]) -> bool {
+        let text = Self::prepare(self.lowers, &mut self.scratch, line);
+        self.patterns.iter().any(|pattern| pattern.find(text, 0).is_some())
+    }
+
     /// The matches within one line.
     pub fn ranges(&mut self, line: &[u8]) -> Vec<Range<usize>> {
         let text = Self::prepare(self.lowers, &mut self.scratch, line);

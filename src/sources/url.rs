@@ -1,6 +1,6 @@
 //! What a pasted link means. Hosts and ports vary, so most shapes are told by their path.
 
-use super::Site;
+use super::site::{ProwHost, Site};
 use percent_encoding::percent_decode_str;
 
 /// A folder or object in a bucket, with no slash at either end.
@@ -111,6 +111,15 @@ pub fn parse(pasted: &str, site: &Site) -> Result<Target, String> {
             repo: format!("{org}/{repo}"),
             number: number.parse().map_err(|_| "This link names no issue.")?,
         }),
+        (_, "github.com", [org, repo, "pull", number, ..]) => {
+            let is_home = |host: &&ProwHost| {
+                let owner = host.repo.as_deref().and_then(|repo| repo.split('/').next());
+                owner.is_some_and(|owner| *org == owner || org.starts_with(&format!("{owner}-")))
+            };
+            let problem =
+                "No Prow is known for this pull request. Click a red check on it, and paste the link that opens.";
+            pull(site.hosts.values().find(is_home).ok_or(problem)?, org, repo, number)
+        }
         (_, _, ["view", "prowjob", job, id]) => by_id(job, id),
         (_, _, ["view", "gs" | "gcs", bucket, path @ ..] | ["gcs", bucket, path @ ..]) => stored(bucket, path),
         (_, _, ["job-history", "gs" | "gcs", bucket, path @ ..] | ["job-history", bucket, path @ ..]) => {
@@ -218,7 +227,7 @@ fn stored(bucket: &str, path: &[&str]) -> Result<Target, String> {
 }
 
 /// Prow leaves out the owner, or the whole repository, where it is the instance's own.
-fn pull(host: &super::site::ProwHost, org: &str, repo: &str, number: &str) -> Result<Target, String> {
+fn pull(host: &ProwHost, org: &str, repo: &str, number: &str) -> Result<Target, String> {
     number.parse::<u64>().map_err(|_| "This link names no pull request.")?;
     let own = host.repo.as_deref().and_then(|own| own.split_once('/'));
     let mut folders = vec![format!("{org}_{repo}/")];

@@ -5,11 +5,17 @@ use crate::protocol::{Request, Scope};
 use crate::report::{Group, Outcome, Report, counted, duration_label, short_commit};
 use yew::prelude::*;
 
-pub fn heading(report: &Report, actions: &Actions) -> Html {
+/// `files` names a local input, which is shown if it is no build.
+pub fn heading(report: &Report, files: &str, actions: &Actions) -> Html {
     let facts = report.build.as_ref().and_then(|build| {
         let github = |path: String| build.repo.as_ref().map(|repo| format!("https://github.com/{repo}/{path}"));
         let facts = [
-            build.job.clone().map(|job| text("job", job)),
+            build.job.clone().map(|job| match build.job_folder.as_deref().filter(|_| actions.0.is_some()) {
+                Some(folder) => {
+                    html! { <a class="job" href={runs::address_of(folder)} title="The job's history">{job}</a> }
+                }
+                None => text("job", job),
+            }),
             build.id.as_ref().map(|id| link(format!("#{id}"), build.url.as_deref())),
             (report.result != Outcome::Unknown).then(|| text("", report.result.label())),
             build.started.as_deref().map(|time| text("", runs::time_label(time))),
@@ -26,7 +32,7 @@ pub fn heading(report: &Report, actions: &Actions) -> Html {
     html! {
         <div class={classes!("verdict", report.result.label())}>
             <h1>{&report.verdict}</h1>
-            {facts}
+            {facts.or_else(|| list("build", (!files.is_empty()).then(|| files.into())))}
         </div>
     }
 }
@@ -72,6 +78,6 @@ pub fn footnotes(report: &Report, has_failures: bool, changes: usize, actions: &
         {panel("Issues for this suite".to_owned(), true, issues::issues(&report.suite_issues, actions))}
         {panel(counted(changes, "change") + &shown, !has_failures, issues::changes(&report.changes, report.repo.as_deref()))}
         {panel("New since the passing run".to_owned(), false, list("clues", report.new_lines.iter().map(new_line)))}
-        {list("", report.folded.iter().map(Html::from)).map(|names| fold("raw", "What failed only through the above".into(), false, names))}
+        {list("", report.folded.iter().map(Html::from)).map(|names| fold("raw", format!("{} failed only because of the above", counted(report.folded.len(), "other")).into(), false, names))}
     </> }
 }

@@ -9,25 +9,37 @@ pub fn time_label(time: &str) -> String {
     format!("{} UTC", time.get(..16).unwrap_or(time).replace('T', " "))
 }
 
+/// The address at which this page opens a link.
+pub fn address_of(url: &str) -> String {
+    format!("?url={}", url.replace('%', "%25").replace('&', "%26").replace('#', "%23").replace('+', "%2B"))
+}
+
 /// A link that opens a build in this page, at a card if one is given.
 pub fn run_link(run: &Run, card: Option<&str>, class: Classes, label: String, body: Html, actions: &Actions) -> Html {
     let fragment = card.map(|card| format!("#card={card}")).unwrap_or_default();
-    let escape = |url: &String| url.replace('%', "%25").replace('&', "%26").replace('#', "%23").replace('+', "%2B");
     match run.url.as_ref().filter(|_| actions.0.is_some()) {
         Some(url) => {
-            html! { <a {class} href={format!("?url={}{fragment}", escape(url))} title={label.clone()} aria-label={label}>{body}</a> }
+            html! { <a {class} href={address_of(url) + &fragment} title={label.clone()} aria-label={label}>{body}</a> }
         }
         None => html! { <span {class} role="img" title={label.clone()} aria-label={label}>{body}</span> },
     }
 }
 
+fn class_of(mark: Mark) -> Classes {
+    classes!("mark", mark.label().replace(' ', "-"))
+}
+
+fn legend() -> Option<Html> {
+    let marks = [Mark::Passed, Mark::Failed, Mark::Differed, Mark::Flaked, Mark::Outage, Mark::NotRun];
+    list("legend", marks.map(|mark| html! { <><span class={class_of(mark)} />{mark.label()}</> }))
+}
+
 fn mark(run: &Run, mark: Mark, card: Option<&str>, actions: &Actions) -> Html {
     let when = run.started.as_deref().map(|time| format!(", {}", time_label(time))).unwrap_or_default();
-    let class = classes!("mark", mark.label().replace(' ', "-"));
     run_link(
         run,
         card.filter(|_| mark != Mark::Passed),
-        class,
+        class_of(mark),
         format!("{}: {}{when}", run.id, mark.label()),
         Html::default(),
         actions,
@@ -79,7 +91,7 @@ pub fn builds(report: &Report, actions: &Actions) -> Html {
     html! { <>
         if !report.grid.is_empty() {
             <div class="grid">
-                <section class="group">{row(text("why", "Builds, oldest first"), results(&report.runs, actions))}</section>
+                <section class="group">{row(text("why", "Builds, oldest first"), results(&report.runs, actions))}{legend()}</section>
                 {for groups}
                 if report.grid.len() > GROUPS { <p class="why">{format!("{} are in the builds below.", counted(report.grid.len() - GROUPS, "more symptom"))}</p> }
             </div>

@@ -26,7 +26,7 @@ fn Standalone(Props { report, cards }: &Props) -> Html {
     };
     html! {
         <main>
-            {overview::heading(report, &actions)}
+            {overview::heading(report, "", &actions)}
             {overview::warnings(report)}
             {for cards.chunk_by(|a, b| a.failure.group == b.failure.group).map(group)}
             {overview::footnotes(report, !cards.is_empty(), report.changes.len(), &actions)}

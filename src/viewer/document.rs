@@ -24,6 +24,8 @@ pub struct Document {
     /// For merged lines, where each came from.
     pub origins: Vec<(String, u32)>,
     pub failures: RoaringBitmap,
+    /// For a followed object, the names that were given and those that were learned.
+    pub names: Vec<String>,
     pub learned: Vec<String>,
     pub note: Option<String>,
     /// The site's own pattern for errors.
@@ -54,6 +56,7 @@ impl Document {
             title,
             origins: Vec::new(),
             failures: RoaringBitmap::new(),
+            names: Vec::new(),
             learned: Vec::new(),
             note: None,
             error_pattern: None,
@@ -86,6 +89,12 @@ impl Document {
         }
     }
 
+    pub(super) fn error_matchers(&self) -> Result<Vec<Matcher>, String> {
+        let words = Matcher::new("error|fail|panic|fatal|timed out|denied|refused|forbidden|data race", true)?;
+        let own = self.error_pattern.clone().map(Matcher::from);
+        Ok([words, Matcher::new(r"^[EF]\d{4} ", true)?].into_iter().chain(own).collect())
+    }
+
     /// The lines that match. `partial` sees them grow, and may stop the search.
     pub(super) async fn find(
         &self,
@@ -97,13 +106,7 @@ impl Document {
         }
         let mut matchers = match query {
             Query::Pattern(pattern, is_regex) => vec![Matcher::new(pattern, *is_regex)?],
-            Query::Errors => {
-                let words = Matcher::new("error|fail|panic|fatal|timed out|denied|refused|data race", true)?;
-                [words, Matcher::new(r"^[EF]\d{4} ", true)?]
-                    .into_iter()
-                    .chain(self.error_pattern.clone().map(Matcher::from))
-                    .collect()
-            }
+            Query::Errors => self.error_matchers()?,
         };
         let (mut lines, mut unreported, mut flow) = (RoaringBitmap::new(), 0, ControlFlow::Continue(()));
         let mut search = |before: u32, block: &[u8]| {

@@ -6,7 +6,7 @@ pub mod paint;
 pub use document::{Document, Query};
 
 use crate::protocol::{Found, Pane, Row, Seek, View};
-use crate::scan::Matcher;
+use crate::scan::{Matcher, colour};
 use roaring::RoaringBitmap;
 use std::cell::{Cell, RefCell};
 use std::ops::ControlFlow;
@@ -29,7 +29,9 @@ struct State {
     /// `None` for all lines.
     shown: Option<RoaringBitmap>,
     matches: RoaringBitmap,
+    /// What to mark in the text.
     matcher: Option<Matcher>,
+    errors: Vec<Matcher>,
 }
 
 impl Viewer {
@@ -59,7 +61,9 @@ impl Viewer {
         }
         let (matcher, problem) = matcher.map_or_else(|problem| (None, Some(problem)), |matcher| (matcher, None));
         let is_searching = matcher.is_some();
-        self.state.replace(Some(State { document: document.clone(), shown, matches: RoaringBitmap::new(), matcher }));
+        let matcher = matcher.or_else(|| Matcher::any_of(&[&document.names[..], &document.learned].concat()).ok());
+        let (matches, errors) = (RoaringBitmap::new(), document.error_matchers()?);
+        self.state.replace(Some(State { document: document.clone(), shown, matches, matcher, errors }));
         let update = |matches: &RoaringBitmap, busy: bool| {
             if let Some(state) = self.state.borrow_mut().as_mut().filter(|_| is_wanted()) {
                 state.matches = state.shown.as_ref().map_or_else(|| matches.clone(), |shown| shown & matches);
@@ -87,6 +91,7 @@ impl Viewer {
             spans: paint::spans(&text, state.matcher.as_mut()),
             folded_above: line - std::mem::replace(&mut above, line) - 1,
             failure: state.document.failures.contains(line),
+            error: state.errors.iter_mut().any(|errors| errors.is_in(colour::strip(&text, &mut Vec::new()))),
         };
         Ok(lines.into_iter().zip(texts).map(row).collect())
     }

@@ -42,16 +42,26 @@ pageTest("fifty cards are all drawn; more come on demand, and a link finds any",
   await page.locator("details[open] .name", { hasText: "Till 69 " }).waitFor();
 });
 
-pageTest("an open card shows its steps, tree, raw text and rerun command", async ({ choose, expand, copied }) => {
+pageTest("an open card shows its steps, raw text and rerun command", async ({ choose, expand, copied }) => {
   await choose(casePath("ginkgo-v2.log"));
   const cart = await expand("Cart");
   assert.match(await cart.locator(".step.failed").textContent(), /Finding a cart2.0 s/);
-  await cart.locator(".tree > summary").click();
-  assert.match(await cart.locator(".leaf").innerText(), /^s: "finding a cart/);
+  assert.equal(await cart.locator(".tree").count(), 0, "its dump only repeats the error");
   await cart.getByText("Raw message").click();
   assert.match(await cart.locator(".raw[open] pre").innerText(), /^\[FAILED\] Unexpected error/);
   assert.match(await copied(cart.getByRole("button", { name: "Copy rerun command" })), /^ginkgo -r --focus='.*Cart \+should/);
   assert.match(await copied(cart.getByRole("button", { name: "Copy as Markdown" })), /^#### failed: `\[sig-cart\] Cart should add an item`/);
+});
+
+pageTest("the example has a tree, a history, an issue and a comparison", async ({ page, host, expand }) => {
+  await page.goto(`${host.page}?example`);
+  const crop = await expand("ripe crop");
+  for (const level of [0, 1]) await crop.locator(".tree > summary").nth(level).click();
+  await crop.locator(".leaf", { hasText: "Code: 500" }).waitFor();
+  await (await expand("harvester")).getByText("last green 1039, first red 1040").waitFor();
+  assert.deepEqual(await (await expand("Baskets")).locator(".badges .pill").allTextContents(), ["flaky", "#214"]);
+  await page.getByRole("link", { name: "Compare with green" }).click();
+  await page.locator(".line", { hasText: "Insufficient memory" }).waitFor();
 });
 
 pageTest("the keyboard reaches cards, tabs and help", async ({ page, choose, file }) => {

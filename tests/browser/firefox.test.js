@@ -18,8 +18,8 @@ test("the main flows pass in Firefox", async (context) => {
   await open(putJob(world.storage).at(-1));
   assert.equal(await verdict(), "2 of 7 tests failed, with 2 symptoms");
   const van = await expand("Van");
-  await van.getByText(CAUSE).waitFor();
-  await van.getByText("failed in 2 of 5 earlier builds").waitFor();
+  await van.locator(".clues").getByText(CAUSE).waitFor();
+  await van.getByText("failing for 3 builds in a row").waitFor();
 
   const long = `${"a line of a long log\n".repeat(1_000_000)}${caseText("go-test-parallel.log")}`;
   await choose(world.file("long.gz", gzipSync(long)));

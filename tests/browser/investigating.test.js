@@ -10,7 +10,7 @@ pageTest("history tells a regression from a flake, and lists the changes between
   api.answers[`/repos/acme/fleet/compare/${commit(2)}...${commit(4)}`] = { commits: commits.map((message) => ({ commit: { message } })) };
   await open(putJob(storage).at(-1));
   const [van, cart] = [await expand("Van"), await expand("Cart")];
-  await van.getByText("failed in 2 of 5 earlier builds").waitFor();
+  await van.getByText("failing for 3 builds in a row; passed in 3 before; 1 more not counted").waitFor();
   assert.equal(await marks(van), "passed passed passed not-run failed failed");
   assert.equal(await marks(cart), "failed passed passed not-run passed outage");
   assert.deepEqual([await van.locator("strong").textContent(), await cart.locator("strong").textContent()], ["regressed", "flaky"]);
@@ -58,17 +58,24 @@ pageTest("a job's history is a grid of tests under their symptoms", async ({ pag
   assert.equal(await page.locator("h1").textContent(), "5 of the last 7 builds of shop failed");
   const row = page.locator(".grid-row", { hasText: REGRESSED.slice(5) });
   assert.equal(await marks(row), "passed passed passed not-run failed failed failed");
-  assert.match(await page.locator(".grid h2").first().textContent(), /^6 ×.*connection refused/);
+  assert.match((await page.locator(".grid h2").allTextContents()).join(), /^3 ×timed out.*,2 ×.*castor.*,6 ×.*connection refused/);
+  assert.equal(await marks(page.locator(".grid-row", { hasText: FLAKY.slice(5) }).last()), "failed-differently passed passed not-run passed failed failed-differently");
   await row.locator(".failed").first().click();
   await page.locator("details[open] .name", { hasText: "Van" }).waitFor();
+  await page.getByRole("link", { name: "shop", exact: true }).click();
+  await row.waitFor();
 });
 
 pageTest("the cause is a clue, is followed, and is new since the green run", async ({ page, storage, open, expand }) => {
   await open(putJob(storage).at(-1));
+  await page.locator(".first-clue", { hasText: CAUSE }).last().waitFor();
+  await page.getByLabel("Filter the failures").fill("loading-bay -castor");
+  await page.getByText("1 of 2 failures match").waitFor();
   const van = await expand("Van");
   assert.equal(await van.locator(".clues code").textContent(), CAUSE);
   await van.getByRole("button", { name: "Follow its objects" }).click();
   await page.locator(".line").nth(1).waitFor();
+  assert.equal(await page.locator(".line mark").first().textContent(), "van-4817");
   await page.getByLabel("Add a name").fill("running the tests");
   await page.keyboard.press("Enter");
   await page.locator("[data-label='build-log.txt:2']").waitFor();
@@ -79,6 +86,10 @@ pageTest("the cause is a clue, is followed, and is new since the green run", asy
   await page.getByText(`Lines that build ${buildId(2)} lacks`).waitFor();
   await page.locator(".line", { hasText: CAUSE }).locator(".origin").click();
   assert.match(await page.locator(".line.marked").textContent(), new RegExp(CAUSE));
+  assert.equal(await page.locator(".line.error").textContent(), await page.locator(".line.marked").textContent());
+
+  for (const tab of ["Files", "Log"]) await page.getByRole("link", { name: tab, exact: true }).click();
+  await page.locator(".line.marked", { hasText: CAUSE }).waitFor();
 });
 
 pageTest("a large log is downloaded only when the user agrees", async ({ page, storage, open }) => {

@@ -91,3 +91,13 @@ fn a_comparison_goes_by_content_and_refuses_a_passing_run_with_no_log() {
     assert_eq!(compare("green.json", b"started\n"), Ok(1));
     assert!(compare("core", &[1; 100]).unwrap_err().contains("core is a binary file"));
 }
+
+#[test]
+fn a_table_of_the_whole_cluster_gives_only_the_tests_own_pods() {
+    let dump = "INFO: At 10:00 - event for roller: {kubelet a} Pulled: done\n\
+                INFO: roller  node-a  Pending  []\nINFO: stranger  node-a  Pending  []\n";
+    let analysis =
+        analyse(vec![("log", BUILD_LOG.replace("• [FAILED]", &format!("{dump}• [FAILED]")).into())]).unwrap();
+    let clues = &analysis.state().report.failures[0].clues;
+    assert_eq!(clues.iter().map(|clue| clue.gist.as_str()).collect::<Vec<_>>(), ["pod roller is Pending"]);
+}

@@ -94,3 +94,11 @@ fn spyglass_anchors_name_lines() {
     assert_eq!(url::anchor("https://a/b#artifacts/a.log:7"), Some(("artifacts/a.log".to_owned(), 7, 7)));
     assert_eq!(url::anchor("https://a/b#log"), None);
 }
+
+#[test]
+fn a_pull_requests_link_leads_to_the_prow_of_its_owner() {
+    let parse = |repo| url::parse(&format!("https://github.com/{repo}/pull/7/files"), &Site::default());
+    let Ok(Target::Pull(folders)) = parse("kubernetes-sigs/kind") else { panic!() };
+    assert_eq!(folders[0].to_string(), "gs://kubernetes-ci-logs/pr-logs/pull/kubernetes-sigs_kind/7");
+    assert!(parse("acme/fleet").unwrap_err().starts_with("No Prow is known"));
+}

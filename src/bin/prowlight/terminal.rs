@@ -4,6 +4,7 @@ use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use prowlight::present;
 use prowlight::protocol;
+use prowlight::report::card::{Block, DiffLine, Node, Side};
 use prowlight::report::{
     Change, Clue, Failure, IssueMatch, Outcome, Report, Status, Strength, counted, duration_label, short_commit, strip,
 };
@@ -80,6 +81,32 @@ fn clue(clue: &Clue) -> String {
     format!("{}:{}  {}{repeats}", clue.source, clue.line, clue.gist)
 }
 
+/// A message's part as lines. A dump is cut to its own values, and a stack to the project's frames.
+fn block(block: &Block) -> Vec<String> {
+    fn values(node: &Node) -> Vec<String> {
+        let own = (node.children.is_empty()).then(|| format!("{}: {}", node.key, node.value));
+        own.into_iter().chain(node.children.iter().flat_map(values)).collect()
+    }
+    let compared = |line: &DiffLine| {
+        let side = match line.side {
+            Side::Expected => "expected",
+            Side::Actual => "actual",
+            Side::Both => "",
+        };
+        line.parts.iter().fold(format!("{side:9}"), |text, (part, _)| text + part)
+    };
+    match block {
+        Block::Text(text) => text.lines().map(str::to_owned).collect(),
+        Block::Tree(node) => values(node).iter().map(|value| format!("  {}", value.trim_start_matches(": "))).collect(),
+        Block::Diff(lines) => lines.iter().map(compared).collect(),
+        Block::Stack(frames) => frames
+            .iter()
+            .filter(|frame| frame.own)
+            .map(|frame| format!("{}  {}", frame.function, frame.place))
+            .collect(),
+    }
+}
+
 fn card(failure: &Failure, quotes_message: bool, report: &Report, site: &Site, lines: &mut Vec<String>) {
     let (style, sign) = if failure.status == Status::Failed { (RED, "✗") } else { (YELLOW, "~") };
     let notes = [
@@ -117,10 +144,11 @@ fn card(failure: &Failure, quotes_message: bool, report: &Report, site: &Site, l
     card.links.iter().take(1).filter(|_| failure.issues.is_empty()).for_each(|link| fact("search", link.url.clone()));
     card.rerun.into_iter().for_each(|command| fact("rerun", command));
 
-    if quotes_message && failure.message.trim() != failure.headline {
-        let quoted = |line: &str| paint(DIM, &format!("    │ {}", line.chars().take(200).collect::<String>()));
-        lines.extend(failure.message.lines().take(MESSAGE_LINES).map(quoted));
-        let more = failure.message.lines().count().saturating_sub(MESSAGE_LINES);
+    let message: Vec<String> = card.blocks.iter().flat_map(block).collect();
+    if quotes_message && message != [failure.headline.as_str()] {
+        let quoted = |line: &String| paint(DIM, &format!("    │ {}", line.chars().take(200).collect::<String>()));
+        lines.extend(message.iter().take(MESSAGE_LINES).map(quoted));
+        let more = message.len().saturating_sub(MESSAGE_LINES);
         lines.extend((more > 0).then(|| quoted(&format!("… {}", counted(more, "more line")))));
     }
     lines.push(String::new());
@@ -148,7 +176,7 @@ pub fn report(report: &Report, site: &Site) -> String {
     lines.push(String::new());
     for members in report.failures.chunk_by(|a, b| a.group == b.group) {
         let group = &report.groups[members[0].group];
-        if report.failures.len() > 1 {
+        if report.groups.len() < report.failures.len() {
             lines.push(paint(YELLOW, &format!("── {} × {}", group.count, group.symptom)));
             lines.extend(group.issues.iter().map(|found| format!("   {}", plain(&issue(found)))));
         }

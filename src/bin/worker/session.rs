@@ -80,7 +80,10 @@ impl Session {
                 Input::File(path) => {
                     sources.push(Source::Files(Vec::from_iter(blobs.next().map(|blob| File::local(path, blob)))))
                 }
-                Input::Example => sources.push(Source::Files(example::files())),
+                Input::Example => {
+                    self.analysis.options.borrow_mut().earlier = example::earlier_builds();
+                    sources.push(Source::Files(example::files()));
+                }
                 Input::Served(base) => {
                     let manifest = async { self.host.get(&format!("{base}inputs.json"), &[]).await?.json().await };
                     let manifest = manifest

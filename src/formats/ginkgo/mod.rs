@@ -15,7 +15,7 @@
 mod block;
 mod summary;
 
-pub use block::failure_in_timeline;
+pub use block::{failure_in_timeline, first_of_attempts};
 
 use super::finding::Span;
 use super::{Finding, Findings, Format, Line, Role, names};

@@ -1,5 +1,6 @@
 //! Files from a drop, a picker or the clipboard.
 
+use crate::report::{counted, size_label};
 use gloo::events::{EventListener, EventListenerOptions};
 use gloo::utils::document;
 use js_sys::{Array, Function, Promise, Reflect};
@@ -29,6 +30,14 @@ pub fn from_list(files: Option<FileList>) -> Picked {
         Reflect::get(file, &"webkitRelativePath".into()).ok()?.as_string().filter(|path| !path.is_empty())
     };
     files.map(|file| (path(&file).unwrap_or_else(|| file.name()), file.into())).collect()
+}
+
+pub fn label(files: &Picked) -> String {
+    match files.as_slice() {
+        [] => String::new(),
+        [(path, blob)] => format!("{path} · {}", size_label(blob.size() as u64)),
+        [(path, _), others @ ..] => format!("{path} and {}", counted(others.len(), "more file")),
+    }
 }
 
 /// One line with no spaces is a link; anything else is a log.

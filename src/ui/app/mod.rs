@@ -199,7 +199,7 @@ impl Component for App {
                 {match &self.opened {
                     Some(opened) => html! {
                         <Session key={self.turn} engine={opened.engine.clone()} input={opened.addressed.clone()} route={self.route.clone()}
-                            problem={opened.problem.clone()} command={command.clone()} />
+                            files={intake::label(&opened.files)} problem={opened.problem.clone()} command={command.clone()} />
                     },
                     None => html! { <start::Start on={intake} on_example={link.callback(|_| Msg::Example)} /> },
                 }}

@@ -27,6 +27,8 @@ pub struct Props {
     pub engine: Option<Shared<Engine>>,
     /// The input, if it has an address.
     pub input: Option<Input>,
+    /// What to call its local files.
+    pub files: String,
     pub route: Route,
     /// Why the work has ended early.
     pub problem: Option<String>,
@@ -59,6 +61,8 @@ pub struct Session {
     to_open: Vec<String>,
     /// A card to scroll to once it is drawn.
     to_reveal: Option<String>,
+    /// Where the Log tab leads: back to where it was left.
+    log_route: Route,
     act: Callback<Action>,
     is_busy: bool,
     subscription: Option<Subscription>,
@@ -85,6 +89,7 @@ impl Component for Session {
             is_list_stale: false,
             to_open: Vec::new(),
             to_reveal: None,
+            log_route: Route::viewing(Document::MainLog, None),
             act: link.callback(Msg::Act),
             is_busy: true,
             subscription: None,
@@ -152,7 +157,7 @@ impl Component for Session {
             if is_reading { {self.progress(props)} }
             if is_example { <p class="notice example">{"This is an example: a made-up build, to show what Prowlight does."}</p> }
             if let Some(snapshot) = &self.snapshot {
-                {overview::heading(&snapshot.overview, &self.setting.actions)}
+                {overview::heading(&snapshot.overview, &props.files, &self.setting.actions)}
                 {overview::warnings(&snapshot.overview).unwrap_or_default()}
                 {self.tabs(snapshot, context)}
             } else if !self.preview.is_empty() {
@@ -171,6 +176,9 @@ impl Session {
     }
 
     fn follow_route(&mut self, context: &Context<Self>) {
+        if matches!(&context.props().route, Route::Viewer(view, _) if view.document != Document::NewLines) {
+            self.log_route = context.props().route.clone();
+        }
         // A card's id is hexadecimal, which also makes it safe in a selector.
         if let Route::Failures(Some(id)) = &context.props().route
             && id.bytes().all(|byte| byte.is_ascii_hexdigit())
@@ -240,8 +248,8 @@ impl Session {
         self.cards.extend(snapshot.cards.drain(..).map(|(index, card)| (index, Shared::new(card))));
         if is_first_whole {
             let overview = &snapshot.overview;
-            let job = overview.build.as_ref().and_then(|build| build.job.as_ref());
-            let label = job.map_or_else(|| overview.verdict.clone(), |job| format!("{} · {job}", overview.verdict));
+            let names = overview.build.iter().flat_map(|build| [&build.job, &build.id]).flatten();
+            let label = names.fold(overview.verdict.clone(), |label, name| format!("{label} · {name}"));
             gloo::utils::document().set_title(&format!("{label} · Prowlight"));
             if let Some(link) = snapshot.recent_link.as_ref().filter(|_| matches!(props.input, Some(Input::Url(_)))) {
                 saved::add_recent(link, &label);
@@ -317,30 +325,21 @@ impl Session {
                 html! { <LogView {engine} view={view.clone()} lines={*lines} command={props.command.clone()} unread_log_bytes={snapshot.lookups.unread_log_bytes} /> },
             ),
         };
-        let labels = [
-            format!("Failures {}", thousands(snapshot.failures as u64)),
-            "Log".to_owned(),
-            "Files".to_owned(),
-            "Compare with green".to_owned(),
+        let tabs = [
+            (Route::Failures(None), format!("Failures {}", thousands(snapshot.failures as u64))),
+            (self.log_route.clone(), "Log".to_owned()),
+            (Route::Files, "Files".to_owned()),
+            (Route::viewing(Document::NewLines, None), "Compare with green".to_owned()),
         ];
         let tab = |(at, (route, label)): (usize, (Route, String))| html! { <a href={route.href()} aria-current={(at == current).then_some("page")}>{label}</a> };
         html! { <>
             <nav class="tabs" aria-label="Views">
-                {for tab_routes().into_iter().zip(labels).enumerate().map(tab)}
+                {for tabs.into_iter().enumerate().map(tab)}
                 <button type="button" class="link" onclick={props.command.reform(|_| Command::AddFiles)} title="Add a log, an issues file or a merge log">{"Add files"}</button>
             </nav>
             {body}
         </> }
     }
-}
-
-fn tab_routes() -> [Route; 4] {
-    [
-        Route::Failures(None),
-        Route::viewing(Document::MainLog, None),
-        Route::Files,
-        Route::viewing(Document::NewLines, None),
-    ]
 }
 
 fn shortcut(key: &str, link: &yew::html::Scope<Session>) -> bool {

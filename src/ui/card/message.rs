@@ -37,7 +37,9 @@ fn tree(node: &Node) -> Html {
     }
     let scalars = node.children.iter().filter(|child| child.children.is_empty()).take(3);
     let preview: Vec<String> = scalars.map(|child| child.value.chars().take(40).collect()).collect();
-    let summary = html! { <>{key}{text("type", node.value.clone())}{text("preview", format!(" {{{}…}}", preview.join(", ")))}</> };
+    let kind = if node.key.is_empty() && node.value.is_empty() && preview.is_empty() { "Fields" } else { &node.value };
+    let summary =
+        html! { <>{key}{text("type", kind.to_owned())}{text("preview", format!(" {{{}…}}", preview.join(", ")))}</> };
     let body = html! {
         <div class="children">
             {for node.children.iter().take(MOST_CHILDREN).map(tree)}

@@ -51,6 +51,7 @@ pub fn FailureCard(Props { card, index, setting, open }: &Props) -> Html {
                         {&failure.headline}
                         {failure.step().map(|step| text("during", format!(" during: {step}")))}
                     </span>
+                    {failure.clues.first().map(|clue| html! { <span class="first-clue">{text("why", "Clue ")}{&clue.gist}</span> })}
                 </summary>
                 <div class="body">
                     {facts::of(card, *index, setting)}
@@ -86,7 +87,9 @@ fn name(failure: &Failure) -> Html {
 }
 
 fn badges(failure: &Failure) -> Html {
-    let verdict = failure.history.as_ref().map(|history| history.verdict);
+    // A flaky test can also fail in a new way.
+    let history = failure.history.as_ref().filter(|history| history.verdict != Verdict::Flaky || history.is_familiar());
+    let verdict = history.map(|history| history.verdict);
     let verdict = verdict.filter(|verdict| *verdict != Verdict::Unknown && failure.status != Status::Flaky);
     let issue = failure.issues.iter().find(|issue| issue.strength == Strength::Strong);
     html! { <>
@@ -122,7 +125,7 @@ fn steps(steps: &[Step]) -> Option<Html> {
     let earlier = (!earlier.is_empty()).then(|| {
         fold("", crate::report::counted(earlier.len(), "earlier step").into(), false, earlier.into_iter().collect())
     });
-    (steps.len() > 1).then(|| html! { <div class="steps">{earlier}{rows}</div> })
+    (steps.len() > 1).then(|| html! { <div class="steps">{text("why", "Steps")}{earlier}{rows}</div> })
 }
 
 fn buttons(card: &Card, index: usize, setting: &Setting) -> Html {

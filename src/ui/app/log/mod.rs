@@ -11,7 +11,7 @@ use super::engine::{Engine, Subscription};
 use super::intake::Picked;
 use super::route::Route;
 use super::{Command, dom};
-use crate::protocol::{Event, Found, Pane, Request, Row, Seek, View};
+use crate::protocol::{Document, Event, Found, Pane, Request, Row, Seek, View};
 use crate::ui::Shared;
 use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
@@ -213,12 +213,13 @@ impl Component for LogView {
             let path: String = marks.iter().map(|mark| format!("M0 {}h1", mark + 2)).collect();
             html! { <path {class} d={path} /> }
         };
+        let marks_one = props.lines.is_some_and(|(first, last)| first == last);
         let digits = self.pane.as_ref().map_or(1, |pane| pane.lines.to_string().len());
         html! {
             <div class="log">
                 {tools::view(self, props, link)}
                 <div class="frame">
-                    <div class={classes!("lines", self.wraps.then_some("wrapped"))} ref={scroller.node.clone()} tabindex="0" role="region" aria-label="Log lines"
+                    <div class={classes!("lines", self.wraps.then_some("wrapped"), marks_one.then_some("marks-one"))} ref={scroller.node.clone()} tabindex="0" role="region" aria-label="Log lines"
                         aria-busy={(!self.is_current || self.pane.as_ref().is_some_and(|pane| pane.busy)).to_string()} style={format!("--digits:{digits}ch")}
                         onscroll={link.callback(|_| Msg::Scrolled)} onclick={link.callback(Msg::Clicked)}>
                         <div style={format!("height:{}px", scroller.scale().height as u32)} />
@@ -241,6 +242,8 @@ impl LogView {
     fn load(&mut self, props: &Props, baseline: Picked) {
         (self.pane, self.is_current, self.ordinal) = (None, false, None);
         self.rows.clear();
+        // Merged lines are few and long, and are read one by one.
+        self.wraps = matches!(props.view.document, Document::Follow(_) | Document::NewLines);
         self.scroller.rows = 0;
         self.scroller.show(0, 0);
         self.arrival = props.lines.map(|(first, _)| Seek::Line(first));

@@ -39,7 +39,7 @@ pub fn Line(Props { row, index, is_marked }: &Props) -> Html {
             if row.folded_above > 0 {
                 <div class="folded" data-unfold={row.line.to_string()} data-label={format!("⋯ {}", counted(row.folded_above as usize, "line"))} />
             }
-            <div class={classes!("line", row.failure.then_some("failure"), is_marked.then_some("marked"))}>
+            <div class={classes!("line", row.failure.then_some("failure"), row.error.then_some("error"), is_marked.then_some("marked"))}>
                 {gutter}
                 <span class="text">{for row.spans.iter().map(span)}if row.spans.is_empty() { <br /> }</span>
             </div>

@@ -55,7 +55,7 @@ pub fn view(log: &LogView, props: &Props, link: &Scope<LogView>) -> Html {
     };
     html! { <>
         <div class="tools">
-            <input id="search" type="search" aria-label="Search the log" placeholder="Search; a capital letter makes case matter" spellcheck="false"
+            <input id="search" type="search" aria-label="Search the log" placeholder="Search the log" title="Case matters only if you type a capital letter" spellcheck="false"
                 oninput={link.callback(|_| Msg::Typed)} {onkeydown} />
             {dom::toggle("Regex", view.regex, change(&|view| view.regex = !view.regex))}
             if !view.search.is_empty() {
@@ -103,7 +103,7 @@ fn followed(names: &[String], pane: &Pane, change: Change, link: &Scope<LogView>
     });
     html! { <>
         {for names.iter().filter(|name| !name.is_empty()).map(|name| chip("name", name.clone(), change(&|view| view.document = without(name))))}
-        if !pane.learned.is_empty() { <span class="why" title={pane.learned.join("\n")}>{format!("and {} on the way", counted(pane.learned.len(), "learned name"))}</span> }
+        if !pane.learned.is_empty() { <span class="why" title={pane.learned.join("\n")}>{format!("and {} found beside them", counted(pane.learned.len(), "name"))}</span> }
         <span><form key={names.len()} onsubmit={dom::on_submit("#name", add)}>
             <input id="name" type="text" required=true aria-label="Add a name" placeholder="Add a name" spellcheck="false" />
         </form></span>
