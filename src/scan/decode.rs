@@ -4,7 +4,8 @@
 use super::Blob;
 use std::io::{self, Cursor, Read};
 
-const PIECE_BYTES: u64 = 1 << 20;
+/// Large, since each read of a browser's blob costs a round trip.
+const PIECE_BYTES: u64 = 8 << 20;
 
 pub fn utf8(blob: &Blob) -> impl Read + use<> {
     Pieces::new(blob, |mut bytes, is_last| {
