@@ -32,9 +32,8 @@ fn timeline<'a>(sightings: &Sightings<'a>) -> Timeline<'a> {
 
 pub fn explained(sightings: &Sightings) -> (Failure, Symptom) {
     let best = sightings.best();
-    let told = telling_first_attempt(sightings);
-    let told = told.as_ref().unwrap_or(&best.message);
-    let message = safe(told);
+    let first_attempt = telling_first_attempt(sightings);
+    let mut message = safe(first_attempt.as_ref().unwrap_or(&best.message));
     let direction = if best.kind == Kind::Test { Direction::FromStart } else { Direction::FromEnd };
     let mut symptom = best
         .headline
@@ -54,11 +53,14 @@ pub fn explained(sightings: &Sightings) -> (Failure, Symptom) {
     steps.iter_mut().for_each(|step| step.text = safe(&step.text));
     let stated_place = || sightings.all.iter().find_map(|finding| finding.location.clone());
     let location = place::of(&message, symptom.place.clone()).or_else(stated_place);
+    if first_attempt.is_some() {
+        message += &format!("\n\nThe last attempt failed with:\n{}", safe(&best.message));
+    }
     let has_text = sightings.all.iter().filter(|finding| !finding.message.is_empty() || best.message.is_empty());
     let occurrence = |finding: &&crate::formats::Finding| Occurrence {
         source: finding.source.clone(),
         line: finding.line,
-        message: if finding.message == *told { message.clone() } else { safe(&finding.message) },
+        message: if finding.message == best.message { message.clone() } else { safe(&finding.message) },
     };
     let failure = Failure {
         id: format!("{:012x}", (sightings.test_id() ^ best.kind as u64) << 16 >> 16),

@@ -1,15 +1,15 @@
 //! Runs the lines of a console log through every format.
 
 use super::json_lines::{self, Event, GoEvent, Pretty};
-use super::{Findings, Format, Formats, Line, nesting};
+use super::{Findings, Format, Formats, Line, ginkgo, nesting};
 use crate::limits::LINE_BYTES;
 use crate::order::Order;
 use crate::scan::prefix::Prefixes;
 use crate::scan::{Recent, colour, lines_of};
 use std::collections::BTreeMap;
 
-/// Packages of `go test -json` that may be open at once. More share the parsers of the plain text.
-const OPEN_PACKAGES: usize = 256;
+/// More than this share the parsers of the plain text.
+const OPEN_PROCESSES: usize = 256;
 
 #[derive(Default)]
 pub struct LogParser {
@@ -20,8 +20,8 @@ pub struct LogParser {
     /// The start of a line that a container runtime split.
     split_line: Vec<u8>,
     plain: Stream,
-    /// `go test -json` interleaves packages, so each has its own parsers.
-    packages: BTreeMap<String, Stream>,
+    /// `go test -json` interleaves packages, and `ginkgo -stream` nodes, so each has its own parsers.
+    processes: BTreeMap<String, Stream>,
     closed: Findings,
 }
 
@@ -66,13 +66,26 @@ impl LogParser {
 
     #[inline]
     fn line(&mut self, text: &[u8]) {
-        let text = text.trim_ascii_end();
+        let (number, text) = (self.number, text.trim_ascii_end());
         let uncoloured = colour::has_bare_codes(text).then(|| colour::strip_bare(text));
         let text = uncoloured.as_deref().map_or(text, <[u8]>::trim_ascii_end);
         if (text.last() == Some(&b'}') || self.pretty.wants(text)) && self.json(text) {
             return;
         }
-        self.plain.line(self.number, text);
+        if let Some((node, text)) = ginkgo::split_node(text)
+            && let Some(stream) = self.node(node, text)
+        {
+            return stream.line(number, text);
+        }
+        self.plain.line(number, text);
+    }
+
+    #[cold]
+    fn node(&mut self, node: &str, text: &[u8]) -> Option<&mut Stream> {
+        if ginkgo::is_telltale(text) && self.processes.len() < OPEN_PROCESSES {
+            self.processes.entry(node.to_owned()).or_default();
+        }
+        self.processes.get_mut(node)
     }
 
     /// Whether the line was a wrapper around other text.
@@ -90,14 +103,14 @@ impl LogParser {
         if event.action.starts_with("build-") {
             return self.plain.text(self.number, &event.output);
         }
-        if !self.packages.contains_key(&*event.package) && self.packages.len() < OPEN_PACKAGES {
-            self.packages.insert(event.package.to_string(), Stream::default());
+        if !self.processes.contains_key(&*event.package) && self.processes.len() < OPEN_PROCESSES {
+            self.processes.insert(event.package.to_string(), Stream::default());
         }
-        let stream = self.packages.get_mut(&*event.package).unwrap_or(&mut self.plain);
+        let stream = self.processes.get_mut(&*event.package).unwrap_or(&mut self.plain);
         stream.formats.go_test.event(event, &Line::empty(self.number, &stream.recent), &mut stream.found);
         stream.text(self.number, &event.output);
         if event.ends_package()
-            && let Some(stream) = self.packages.remove(&*event.package)
+            && let Some(stream) = self.processes.remove(&*event.package)
         {
             self.closed.absorb(stream.finish(self.number));
         }
@@ -109,7 +122,7 @@ impl LogParser {
         }
         let mut found = self.plain.finish(self.number);
         found.absorb(self.closed);
-        self.packages.into_values().for_each(|stream| found.absorb(stream.finish(self.number)));
+        self.processes.into_values().for_each(|stream| found.absorb(stream.finish(self.number)));
         found.failures.order_by(|finding| finding.line);
         super::mentions::attach(&mut found);
         found.close(source)

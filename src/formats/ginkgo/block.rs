@@ -59,6 +59,13 @@ pub fn verdict(text: &[u8]) -> Option<Status> {
     }
 }
 
+/// A failure's verdict that follows output with no newline.
+#[inline]
+pub fn glued_verdict(text: &[u8]) -> Option<&[u8]> {
+    let [.., b's', b']'] = text else { return None };
+    Some(&text[memchr::memmem::rfind(text, "•".as_bytes())?..]).filter(|rest| verdict(rest).is_some())
+}
+
 /// A spec passed, or was skipped or pending.
 pub fn is_other_verdict(text: &[u8]) -> bool {
     text.starts_with("•".as_bytes())

@@ -91,6 +91,11 @@ impl Format for Ginkgo {
         if may_mark && self.marker(line, found) {
             return;
         }
+        if let Some(verdict) = block::glued_verdict(line.text).filter(|_| self.suite.is_some() && self.block.is_none())
+            && self.marker(&Line { trimmed: verdict, ..*line }, found)
+        {
+            return;
+        }
         if self.block.is_some() || self.summary.is_some() || self.suite.is_some() {
             self.text(line, found);
         }
@@ -275,6 +280,19 @@ impl Ginkgo {
             }
         }
     }
+}
+
+/// `ginkgo -stream` puts the number of each parallel node before its lines. Gives that and the rest.
+#[inline]
+pub fn split_node(text: &[u8]) -> Option<(&str, &[u8])> {
+    let [b'[', b'1'..=b'9', ..] = text else { return None };
+    let (node, rest) = text.split_at(text.iter().take(5).position(|&byte| byte == b']')? + 1);
+    Some((str::from_utf8(node).ok()?, rest.strip_prefix(b" ").unwrap_or(rest)))
+}
+
+/// Whether a line shows that its process runs Ginkgo.
+pub fn is_telltale(text: &[u8]) -> bool {
+    text == SEPARATOR || text.starts_with(b"Running Suite: ")
 }
 
 /// `Running Suite: NAME - /path`, or the succinct `[seed] NAME - 25/27 specs`.
