@@ -70,6 +70,9 @@ fn panic(text: &str) -> Option<Gist> {
     if !text.contains("anic") && !text.contains("fatal error: ") {
         return None;
     }
+    if let Some(said) = regex!(r"(?m)^thread '.* panicked at \S+:\n(.+)").captures(text) {
+        return Some(Gist::whole(shorten(&said[1], 200)));
+    }
     let start = regex!(r"(?m)^(?:panic|fatal error): |Test Panicked:?").find(text)?;
     let rest = &text[start.end()..];
     let is_value = |line: &&str| !line.is_empty() && !line.starts_with("In [") && !line.starts_with("::error");

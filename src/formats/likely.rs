@@ -100,7 +100,7 @@ fn may_matter(text: &[u8]) -> bool {
                     word,
                     b"exit" | b"ERROR" | b"Error" | b"error" | b"FATAL" | b"npm" | b"Build" | b"FAILED" | b"BUILD"
                 )
-                || matches!(word, b"level=error" | b"level=fatal" | b"Traceback")
+                || matches!(word, b"level=error" | b"level=fatal" | b"Traceback" | b"not")
         }
     }
 }
@@ -120,7 +120,7 @@ impl Likely {
         ));
         let diagnoses = regex!(r"^\S+\.[a-zA-Z]+(:\d+:\d+|:\d+: (fatal )?error|\(\d+,\d+\)): |^error\[E\d+\]: ");
         let crashes = regex!(
-            r"^(panic: |fatal error: |F\d{4,6} \d\d:|\*\*\* Test killed|\S+ \S+ main\.go:\d+: Something went wrong)"
+            r"^(not ok \d+ [^#]*$|panic: |fatal error: |F\d{4,6} \d\d:|\*\*\* Test killed|\S+ \S+ main\.go:\d+: Something went wrong)"
         );
         let errs = regex!(concat!(
             r"^((?i-u:error|fatal)\b|level=(error|fatal)|E: |npm (ERR!|error)|!!! |FAILED\b|[\w.]*(Error|Exception): |",

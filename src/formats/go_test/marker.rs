@@ -112,7 +112,11 @@ pub fn parse(text: &str) -> Option<Marker<'_>> {
         regex!(r"^([\d.]+s\b|\((cached|[\d.]+[mµn]?s|[\dhms.]+)\)|\[(build failed|setup failed|no test files)\])")
             .is_match(detail)
             || (detail.is_empty() && word != "ok" && regex!(r"^[\w.-]+(/[\w-]+)+$").is_match(subject));
-    is_package.then_some(Marker::Package { verdict, name: subject, unbuilt: detail.ends_with(" failed]") })
+    (is_package && !subject.starts_with('[')).then_some(Marker::Package {
+        verdict,
+        name: subject,
+        unbuilt: detail.ends_with(" failed]"),
+    })
 }
 
 fn heading<'a>(verdict: Verdict, package: &'a str, name: &'a str, text: &str) -> Option<Marker<'a>> {
