@@ -96,6 +96,14 @@ fn unfenced(text: &str) -> &str {
     inner.map_or(text, |(_, inner)| inner.trim().trim_end_matches('`'))
 }
 
+/// Unlike a log of JSON lines, or one that only starts with some JSON.
+fn is_one_object(text: &str) -> bool {
+    let is_inside = |line: &str| line.starts_with([' ', '\t']) || line == "}";
+    regex!(r#"^\{\s*""#).is_match(text)
+        && text.trim_end().ends_with('}')
+        && text.trim_end().lines().skip(1).all(is_inside)
+}
+
 /// `None` for JSON that is neither issues nor one of Prow's records, and so may be a log.
 fn read_json(path: &str, text: &str, has_issues: bool) -> Option<Reading> {
     let text = unfenced(text.trim_start_matches('\u{feff}'));
@@ -103,7 +111,7 @@ fn read_json(path: &str, text: &str, has_issues: bool) -> Option<Reading> {
     let (mut reading, named) = (Reading::default(), Record::by_name(path));
     let first = match values.next() {
         Some(Ok(value)) => value,
-        Some(Err(error)) if named.is_some() || has_issues => {
+        Some(Err(error)) if named.is_some() || has_issues || is_one_object(text) => {
             return Some(Reading::warning(path, &format!("it is not valid JSON ({error})")));
         }
         None => return Some(reading),

@@ -7,7 +7,7 @@ const MASK: &str = "[masked]";
 
 /// Without credentials, and without characters that steer a terminal or the direction of text.
 pub fn safe(text: &str) -> String {
-    let steering = regex!(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u{202a}-\u{202e}\u{2066}-\u{2069}]");
+    let steering = regex!(r"\x1b\[[\d;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\u{202a}-\u{202e}\u{2066}-\u{2069}]");
     mask(&steering.replace_all(text, ""))
 }
 

@@ -87,3 +87,9 @@ fn a_binary_file_is_named_and_the_rest_is_read() {
     let both = report(tar(&[("core", &binary), ("log", case("go-test.log").as_bytes())]));
     assert_eq!((both.failures.len(), both.warnings.len()), (4, 1));
 }
+
+#[test]
+fn a_broken_record_is_named_whatever_its_file_is_called() {
+    let report = report(case("podinfo-evicted.json").replacen('}', ",}", 1));
+    assert!(report.warnings[0].contains("not valid JSON (trailing comma"), "{:?}", report.warnings);
+}

@@ -1,23 +1,22 @@
 //! The failures tab: its tools, the state of the look-ups, and the cards.
 
 use super::dom;
-use super::session::{Msg, Session};
+use super::list::{Change, List};
 use crate::protocol::{Lookup, Request, Scope, Section, Snapshot};
 use crate::report::{counted, size_label, thousands};
-use crate::ui::card::FailureCard;
-use crate::ui::{Action, Actions, fold, list, overview, text};
-use yew::html::Scope as Link;
+use crate::ui::card::{FailureCard, Setting};
+use crate::ui::{Action, Actions, Shared, fold, list, overview, text};
 use yew::prelude::*;
 
-pub fn view(session: &Session, snapshot: &Snapshot, link: &Link<Session>) -> Html {
-    let (actions, listing) = (&session.setting.actions, &session.listing);
-    let more = |group: Option<usize>, label: String| html! { <div class="more" key="more">{dom::button(label, link.callback(move |_| Msg::More(group)))}</div> };
-    let mut budget = session.drawn;
+pub fn view(state: &List, snapshot: &Snapshot, setting: &Shared<Setting>, on: &Callback<Change>) -> Html {
+    let (actions, listing) = (&setting.actions, &state.listing);
+    let more = |group: Option<usize>, label: String| html! { <div class="more" key="more">{dom::button(label, on.reform(move |_| Change::More(group)))}</div> };
+    let mut budget = state.drawn();
     let section = |section: &Section| {
-        let drawn = section.cards.iter().take(budget).filter_map(|index| Some((*index, session.cards.get(index)?)));
+        let drawn = section.cards.iter().take(budget).filter_map(|index| Some((*index, state.card(*index)?)));
         budget = budget.checked_sub(1)?.saturating_sub(section.cards.len().saturating_sub(1));
         let mut cards: Vec<Html> = drawn.map(|(index, card)| html! {
-            <FailureCard key={index} card={card.clone()} {index} setting={session.setting.clone()} open={session.open.contains(&card.failure.id)} />
+            <FailureCard key={index} card={card.clone()} {index} setting={setting.clone()} open={state.is_open(&card.failure.id)} />
         }).collect();
         Some(match &section.group {
             Some((index, group)) => {
@@ -29,18 +28,18 @@ pub fn view(session: &Session, snapshot: &Snapshot, link: &Link<Session>) -> Htm
             None => html! { <section class="group" key="flat">{cards}</section> },
         })
     };
-    let sections: Vec<Html> = snapshot.sections.iter().map_while(section).collect();
+    let sections: Vec<Html> = state.sections.iter().map_while(section).collect();
     let noun = if listing.flat { "more failure" } else { "more symptom" };
     html! { <>
         if snapshot.failures > 0 && actions.0.is_some() {
             <div class="tools">
                 <input id="filter" type="search" aria-label="Filter the failures" placeholder="Filter: words, or -word to leave out"
-                    ~defaultValue={listing.filter.clone()} oninput={link.callback(|event: InputEvent| Msg::Filter(dom::typed(&event)))} />
-                {dom::toggle("Group by symptom", !listing.flat, link.callback(|_| Msg::ToggleFlat))}
-                {dom::button(if session.is_expanded { "Collapse all" } else { "Expand all" }, link.callback(|_| Msg::ToggleAll))}
+                    ~defaultValue={listing.filter.clone()} oninput={on.reform(|event: InputEvent| Change::Filter(dom::typed(&event)))} />
+                {dom::toggle("Group by symptom", !listing.flat, on.reform(|_| Change::ToggleFlat))}
+                {dom::button(if state.is_expanded { "Collapse all" } else { "Expand all" }, on.reform(|_| Change::ToggleAll))}
                 {actions.button("", "Copy as Markdown", Action::Ask(Request::Markdown(Scope::Build)))}
             </div>
-            {lookups(snapshot, actions, link)}
+            {lookups(snapshot, actions)}
         }
         if snapshot.matching < snapshot.failures {
             <p class="why" role="status">{format!("{} of {} match the filter.", thousands(snapshot.matching as u64), counted(snapshot.failures, "failure"))}</p>
@@ -54,7 +53,7 @@ pub fn view(session: &Session, snapshot: &Snapshot, link: &Link<Session>) -> Htm
     </> }
 }
 
-fn lookups(snapshot: &Snapshot, actions: &Actions, link: &Link<Session>) -> Html {
+fn lookups(snapshot: &Snapshot, actions: &Actions) -> Html {
     let (lookups, repo) = (&snapshot.lookups, snapshot.overview.repo.clone().unwrap_or_default());
     let all = [
         (&lookups.issues, "Looking for issues…"),
@@ -76,7 +75,7 @@ fn lookups(snapshot: &Snapshot, actions: &Actions, link: &Link<Session>) -> Html
     });
     html! { <>
         <div class="lookups">
-            <form key={repo.clone()} onsubmit={dom::on_submit("#repo", link.callback(|repo| Msg::Act(Action::Ask(Request::SetRepo(repo)))))}>
+            <form key={repo.clone()} onsubmit={dom::on_submit("#repo", actions.0.clone().unwrap_or_default().reform(|repo| Action::Ask(Request::SetRepo(repo))))}>
                 <label for="repo">{"Issues from"}</label>
                 <input id="repo" type="text" placeholder="owner/repo" spellcheck="false" ~defaultValue={repo} />
                 <button class="link">{"Set"}</button>

@@ -9,6 +9,7 @@ mod engine;
 mod failures;
 mod files;
 mod intake;
+mod list;
 mod log;
 mod route;
 mod saved;

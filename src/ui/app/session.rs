@@ -3,23 +3,18 @@
 use super::dialogs::Dialog;
 use super::engine::{Engine, Subscription};
 use super::files::FileTree;
+use super::list::{Change, List};
 use super::log::{self, LogView};
 use super::route::{self, Route};
 use super::{Command, dom, failures, saved};
-use crate::protocol::{Document, Event, Input, Listing, Lookup, Progress, Request, Row, Snapshot};
-use crate::report::card::Card;
+use crate::protocol::{Document, Event, Input, Lookup, Progress, Request, Row, Snapshot};
 use crate::report::thousands;
 use crate::ui::card::Setting;
 use crate::ui::{Action, Actions, Shared, overview, text};
 use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
-use std::collections::BTreeMap;
 use std::rc::Rc;
 use yew::prelude::*;
-
-/// Cards are drawn and opened a few at a time, so that no task is long.
-const DRAWN_AT_ONCE: usize = 10;
-const OPENED_AT_ONCE: usize = 3;
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -38,27 +33,15 @@ pub struct Props {
 pub enum Msg {
     Heard(Rc<Event>),
     Act(Action),
-    Filter(String),
-    ToggleFlat,
-    ToggleAll,
-    More(Option<usize>),
-    DrawMore,
+    List(Change),
 }
 
 pub struct Session {
     snapshot: Option<Snapshot>,
     progress: Progress,
     preview: Vec<Row>,
-    pub(super) cards: BTreeMap<usize, Shared<Card>>,
-    pub(super) setting: Shared<Setting>,
-    pub(super) listing: Listing,
-    /// The ids of the open cards.
-    pub(super) open: Vec<String>,
-    pub(super) is_expanded: bool,
-    pub(super) drawn: usize,
-    /// The next snapshot will list other cards, to be drawn from the start.
-    is_list_stale: bool,
-    to_open: Vec<String>,
+    list: List,
+    setting: Shared<Setting>,
     /// A card to scroll to once it is drawn.
     to_reveal: Option<String>,
     /// Where the Log tab leads: back to where it was left.
@@ -80,14 +63,8 @@ impl Component for Session {
             snapshot: None,
             progress: Progress::default(),
             preview: Vec::new(),
-            cards: BTreeMap::new(),
+            list: List::default(),
             setting: Shared::default(),
-            listing: Listing::default(),
-            open: Vec::new(),
-            is_expanded: false,
-            drawn: DRAWN_AT_ONCE,
-            is_list_stale: false,
-            to_open: Vec::new(),
             to_reveal: None,
             log_route: Route::viewing(Document::MainLog, None),
             act: link.callback(Msg::Act),
@@ -105,7 +82,7 @@ impl Component for Session {
             self.connect(context);
         } else if old.route != context.props().route {
             if !matches!(old.route, Route::Failures(_)) {
-                self.drawn = DRAWN_AT_ONCE;
+                self.list.draw_from_start();
             }
             self.follow_route(context);
         }
@@ -116,27 +93,16 @@ impl Component for Session {
         match message {
             Msg::Heard(event) => return self.hear(&event, context),
             Msg::Act(action) => self.act(action, context),
-            Msg::Filter(filter) => self.list_anew(context, filter, self.listing.flat),
-            Msg::ToggleFlat => self.list_anew(context, self.listing.filter.clone(), !self.listing.flat),
-            Msg::More(group) => self.relist(context, |listing| listing.more.push(group)),
-            Msg::ToggleAll => {
-                self.is_expanded = !self.is_expanded;
-                self.to_open = self.listed().filter(|_| self.is_expanded).map(|card| card.failure.id.clone()).collect();
-                self.open.retain(|_| self.is_expanded);
-            }
-            Msg::DrawMore => {
-                self.drawn = self.listed().count().min(self.drawn + DRAWN_AT_ONCE).max(DRAWN_AT_ONCE);
-                self.open.extend(self.to_open.drain(..self.to_open.len().min(OPENED_AT_ONCE)));
-            }
+            Msg::List(change) => self.change_list(change, context),
         }
         true
     }
 
     fn rendered(&mut self, context: &Context<Self>, _: bool) {
         let (props, link) = (context.props(), context.link().clone());
-        let is_drawing = self.drawn < self.listed().count();
-        self.next_draw =
-            (is_drawing || !self.to_open.is_empty()).then(|| Timeout::new(0, move || link.send_message(Msg::DrawMore)));
+        let is_drawing = self.list.is_drawing();
+        self.next_draw = (is_drawing || self.list.is_opening())
+            .then(|| Timeout::new(0, move || link.send_message(Msg::List(Change::DrawMore))));
         if let Some(card) = self.to_reveal.as_ref().and_then(|id| dom::element(&format!("#card-{id} summary"))) {
             card.scroll_into_view();
             let _ = card.focus();
@@ -171,6 +137,8 @@ impl Session {
     fn connect(&mut self, context: &Context<Self>) {
         self.subscription =
             context.props().engine.as_ref().map(|engine| engine.listen(context.link().callback(Msg::Heard)));
+        // A new worker has heard nothing yet.
+        self.list.listing.focus = None;
         self.follow_route(context);
         self.refresh_setting(context);
     }
@@ -183,9 +151,8 @@ impl Session {
         if let Route::Failures(Some(id)) = &context.props().route
             && id.bytes().all(|byte| byte.is_ascii_hexdigit())
         {
-            self.open.push(id.clone());
             self.to_reveal = Some(id.clone());
-            self.relist(context, |listing| listing.focus = Some(id.clone()));
+            self.change_list(Change::Focus(id.clone()), context);
         }
     }
 
@@ -193,19 +160,12 @@ impl Session {
         context.props().engine.iter().for_each(|engine| engine.ask(request));
     }
 
-    fn relist(&mut self, context: &Context<Self>, change: impl FnOnce(&mut Listing)) {
-        change(&mut self.listing);
-        self.ask(context, &Request::List(self.listing.clone()));
-    }
-
-    fn list_anew(&mut self, context: &Context<Self>, filter: String, flat: bool) {
-        self.is_list_stale = true;
-        self.relist(context, |listing| *listing = Listing { filter, flat, ..Listing::default() });
-    }
-
-    fn listed(&self) -> impl Iterator<Item = &Shared<Card>> {
-        let sections = self.snapshot.iter().flat_map(|snapshot| &snapshot.sections);
-        sections.flat_map(|section| &section.cards).filter_map(|index| self.cards.get(index))
+    fn change_list(&mut self, change: Change, context: &Context<Self>) {
+        let before = self.list.listing.clone();
+        self.list.change(change);
+        if self.list.listing != before {
+            self.ask(context, &Request::List(self.list.listing.clone()));
+        }
     }
 
     /// A new setting redraws every card, so it is kept while it is the same.
@@ -245,7 +205,7 @@ impl Session {
     fn take(&mut self, mut snapshot: Snapshot, context: &Context<Self>) {
         let props = context.props();
         let is_first_whole = snapshot.complete && !self.snapshot.as_ref().is_some_and(|old| old.complete);
-        self.cards.extend(snapshot.cards.drain(..).map(|(index, card)| (index, Shared::new(card))));
+        self.list.take(std::mem::take(&mut snapshot.sections), std::mem::take(&mut snapshot.cards));
         if is_first_whole {
             let overview = &snapshot.overview;
             let names = overview.build.iter().flat_map(|build| [&build.job, &build.id]).flatten();
@@ -258,10 +218,9 @@ impl Session {
             {
                 props.command.emit(Command::Go(Route::viewing(Document::File(path), Some((first, last))), false));
             }
-            self.open.extend(self.cards.get(&0).filter(|_| snapshot.failures == 1).map(|card| card.failure.id.clone()));
-        }
-        if std::mem::take(&mut self.is_list_stale) {
-            self.drawn = DRAWN_AT_ONCE;
+            if let Some(only) = self.list.card(0).filter(|_| snapshot.failures == 1).cloned() {
+                self.list.set_open(&only.failure.id, true);
+            }
         }
         self.snapshot = Some(snapshot);
         self.refresh_setting(context);
@@ -272,10 +231,9 @@ impl Session {
         match action {
             Action::Ask(request) => self.ask(context, &request),
             Action::Toggle { id, open } => {
-                self.open.retain(|other| *other != id);
+                self.list.set_open(&id, open);
                 // The address follows, so that reloading and the back button return to this card.
-                route::set_address(&Route::Failures(open.then(|| id.clone())).href(), false);
-                self.open.extend(open.then_some(id));
+                route::set_address(&Route::Failures(open.then_some(id)).href(), false);
             }
             Action::Copy(text, what) => command.emit(Command::Copy(text, what)),
             Action::CopyLink(id) => {
@@ -306,12 +264,13 @@ impl Session {
 
     fn tabs(&self, snapshot: &Snapshot, context: &Context<Self>) -> Html {
         let props = context.props();
+        let cards = || failures::view(&self.list, snapshot, &self.setting, &context.link().callback(Msg::List));
         let is_list = snapshot.overview.build.is_none() && !snapshot.overview.runs.is_empty();
         let Some(engine) = props.engine.clone().filter(|_| !is_list) else {
-            return failures::view(self, snapshot, context.link());
+            return cards();
         };
         let (current, body) = match &props.route {
-            Route::Failures(_) => (0, failures::view(self, snapshot, context.link())),
+            Route::Failures(_) => (0, cards()),
             Route::Files => (2, html! { <div class="panel"><FileTree {engine} path="" /></div> }),
             // The comparison needs the history, and a log's marks need all the failures.
             Route::Viewer(view, _)
@@ -349,7 +308,7 @@ fn shortcut(key: &str, link: &yew::html::Scope<Session>) -> bool {
             dom::element(&format!(".tabs a:nth-of-type({key})")).iter().for_each(|tab| tab.click())
         }
         "/" if has_cards => dom::focus("#filter"),
-        "x" if has_cards => link.send_message(Msg::ToggleAll),
+        "x" if has_cards => link.send_message(Msg::List(Change::ToggleAll)),
         "j" | "k" if has_cards => dom::focus_next("article > details > summary", key == "j"),
         _ => return false,
     }

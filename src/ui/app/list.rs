@@ -1,0 +1,106 @@
+//! Which cards are listed, drawn and open. It outlives the failures tab, so that the tab comes back as it was left.
+
+use crate::protocol::{Listing, Section};
+use crate::report::card::Card;
+use crate::ui::Shared;
+use std::collections::BTreeMap;
+
+/// Cards are drawn and opened a few at a time, so that no task is long.
+const DRAWN_AT_ONCE: usize = 10;
+const OPENED_AT_ONCE: usize = 3;
+
+pub enum Change {
+    Filter(String),
+    ToggleFlat,
+    ToggleAll,
+    /// Of a group, or of the list itself.
+    More(Option<usize>),
+    /// Opens the card with this id, and has it listed.
+    Focus(String),
+    DrawMore,
+}
+
+#[derive(Default)]
+pub struct List {
+    /// What the worker is asked to list.
+    pub listing: Listing,
+    pub sections: Vec<Section>,
+    pub is_expanded: bool,
+    cards: BTreeMap<usize, Shared<Card>>,
+    /// The ids of the open cards.
+    open: Vec<String>,
+    to_open: Vec<String>,
+    /// How many cards are drawn after the first few.
+    further: usize,
+    /// The next sections will have other cards, to be drawn from the start.
+    is_stale: bool,
+}
+
+impl List {
+    pub fn change(&mut self, change: Change) {
+        let Listing { filter, flat, .. } = self.listing.clone();
+        match change {
+            Change::Filter(filter) => self.start_over(filter, flat),
+            Change::ToggleFlat => self.start_over(filter, !flat),
+            Change::ToggleAll => {
+                self.is_expanded = !self.is_expanded;
+                self.to_open = self.listed().filter(|_| self.is_expanded).map(|card| card.failure.id.clone()).collect();
+                self.open.retain(|_| self.is_expanded);
+            }
+            Change::More(group) => self.listing.more.push(group),
+            Change::Focus(id) => {
+                self.set_open(&id, true);
+                self.listing.focus = Some(id);
+            }
+            Change::DrawMore => {
+                self.further = self.drawn().min(self.listed().count().saturating_sub(DRAWN_AT_ONCE));
+                self.open.extend(self.to_open.drain(..self.to_open.len().min(OPENED_AT_ONCE)));
+            }
+        }
+    }
+
+    fn start_over(&mut self, filter: String, flat: bool) {
+        (self.listing, self.is_stale) = (Listing { filter, flat, ..Listing::default() }, true);
+    }
+
+    pub fn take(&mut self, sections: Vec<Section>, changed: Vec<(usize, Card)>) {
+        self.sections = sections;
+        self.cards.extend(changed.into_iter().map(|(index, card)| (index, Shared::new(card))));
+        if std::mem::take(&mut self.is_stale) {
+            self.draw_from_start();
+        }
+    }
+
+    pub fn card(&self, index: usize) -> Option<&Shared<Card>> {
+        self.cards.get(&index)
+    }
+
+    fn listed(&self) -> impl Iterator<Item = &Shared<Card>> {
+        self.sections.iter().flat_map(|section| &section.cards).filter_map(|index| self.card(*index))
+    }
+
+    pub fn is_open(&self, id: &String) -> bool {
+        self.open.contains(id)
+    }
+
+    pub fn set_open(&mut self, id: &str, is_open: bool) {
+        self.open.retain(|other| other != id);
+        self.open.extend(is_open.then(|| id.to_owned()));
+    }
+
+    pub fn drawn(&self) -> usize {
+        DRAWN_AT_ONCE + self.further
+    }
+
+    pub fn draw_from_start(&mut self) {
+        self.further = 0;
+    }
+
+    pub fn is_drawing(&self) -> bool {
+        self.drawn() < self.listed().count()
+    }
+
+    pub fn is_opening(&self) -> bool {
+        !self.to_open.is_empty()
+    }
+}
