@@ -40,7 +40,7 @@ impl<'a> Parser<'a> {
         if let Some(date) = self.take(regex!(r"^time\.Date\([^()]*(\([^()]*\))?\)")) {
             return scalar(&go_date(date).unwrap_or_else(|| date.to_owned()));
         }
-        if self.take(regex!(r"^(\(\*?[^()\n]*\)|(\[\]|map\[)[^(){\n]*)\(nil\)")).is_some() {
+        if self.take(regex!(r"^(\(\*?[^()\n]*\)|(\[\]|map\[)[^(){ \n]*( \{\})?)\(nil\)")).is_some() {
             return scalar("nil");
         }
         let opening = self.take(regex!(r"^(&?(\[\d*\]|\*|map\[[^\]\n]*\])*(interface \{\}|[\w./]*)\{|(map)?\[)"));

@@ -1,6 +1,6 @@
 //! Finds the sentence in a failure's text that says what went wrong.
 
-use super::{gomega, stack};
+use super::{detail, gomega, stack};
 use crate::report::{Location, file_name};
 use crate::text::{dedent, indent_of, shorten, sounds_bad, squeeze};
 
@@ -27,6 +27,8 @@ pub struct Gist {
     pub demand: Option<String>,
     /// It is complete as it stands, and has no clauses to choose among.
     pub is_whole: bool,
+    /// The point of the dump or diff that follows. It is shown, but not compared.
+    pub detail: Option<String>,
     /// The place that the chosen line names.
     pub place: Option<Location>,
 }
@@ -129,7 +131,7 @@ fn go_entry(text: &str) -> Option<(String, Option<Location>)> {
     let mut headings = heading.captures_iter(text).take(500).peekable();
     let is_ginkgo = || regex!(r"^\W*(fail \[|failed \[|FAILED\]|\S+\.go:\d+\n)").is_match(text);
     headings.peek().filter(|_| !is_ginkgo())?;
-    let entries: Vec<(&str, &str, &str)> = headings
+    let mut entries: Vec<(&str, &str, &str)> = headings
         .filter_map(|heading| {
             let (whole, indent) = (heading.get_match(), indent_of(heading.get_match().as_str()));
             let mut lines = text[whole.end()..].split_inclusive('\n');
@@ -138,6 +140,13 @@ fn go_entry(text: &str) -> Option<(String, Option<Location>)> {
             Some((heading.get(1)?.as_str(), first, &text[whole.end()..whole.end() + first.len() + more]))
         })
         .collect();
+    // The code under test may log through the test, as with zaptest.
+    let is_own = |(_, first, _): &(&str, &str, &str)| {
+        !regex!(r"^\W*(\d{4}-\d\d-\d\dT|[IW]\d{4} |(?i-u:warn|warning|info|debug)\b)").is_match(first)
+    };
+    if entries.iter().any(is_own) {
+        entries.retain(is_own);
+    }
     let is_progress = |line: &str| {
         regex!(r"(?i-u)^\W*(waiting|running|run\b|dbg|success|ok\b)|\b(retry|retrying|will try)\b").is_match(line)
     };
@@ -193,12 +202,15 @@ fn statement(text: &str) -> Gist {
             None if assertion.matcher.starts_with("to match fields") => {
                 mismatched_field(&body[assertion.range.start..])
             }
+            // "Expected Warning not to equal Warning" leaves it all to the description.
+            None if assertion.matcher == "not to equal" && !context.is_empty() => Gist::of(context),
             None => Gist { context, ..comparison(&assertion.actual, &assertion.matcher, &assertion.expected) },
         }
     } else {
         Gist::of(exception(body).unwrap_or_else(|| error_sentence(if body.trim().is_empty() { &text } else { body })))
     };
-    Gist { place, ..gist }
+    let detail = if gist.is_whole { None } else { detail::of(&gist.cause, body) };
+    Gist { place, detail, ..gist }
 }
 
 fn comparison(actual: &str, matcher: &str, expected: &str) -> Gist {
@@ -209,8 +221,11 @@ fn comparison(actual: &str, matcher: &str, expected: &str) -> Gist {
         value => shorten(&format!("…{}", &value[value.floor_char_boundary(shared - VALUE_BYTES / 3)..]), VALUE_BYTES),
     };
     let actual = if actual.trim().is_empty() { "\"\"".to_owned() } else { brief(actual) };
-    let demand = format!("{matcher} {}", brief(expected)).trim_end().to_owned();
-    Gist { demand: Some(demand.clone()), ..Gist::whole(format!("expected {actual} {demand}")) }
+    // Two status codes are no counts, and differ for different reasons.
+    let is_status = |value: &str| regex!(r"^[2-5][0-3]\d$").is_match(value.trim());
+    let answer = if is_status(&actual) && is_status(expected) { actual.as_str() } else { "" };
+    let demand = squeeze(&format!("{answer} {matcher} {}", shorten(&squeeze(expected), VALUE_BYTES)));
+    Gist { demand: Some(demand), ..Gist::whole(squeeze(&format!("expected {actual} {matcher} {}", brief(expected)))) }
 }
 
 /// Gomega's `MatchFields` nests one assertion in another; the innermost names the field.

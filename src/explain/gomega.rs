@@ -30,7 +30,10 @@ pub fn assertion(text: &str) -> Option<Assertion> {
     let rest = &text[start + "Expected".len()..];
     let on_its_line = regex!(r"(?m)^[ \t]{0,12}((?:not )?to [^\n]*?)[ \t]*(?:$|<\w)");
     let inline = regex!(r" ((?:not )?to (?:be|equal|contain|have|match|consist)\b[^:<\n]*(?:< |<= )?)");
-    let matcher = on_its_line.captures(rest).or_else(|| inline.captures(rest))?.get(1)?;
+    // A line of the actual value may start with "to" as well, but is indented further.
+    let own_indent = indent_of(text[..start].rsplit('\n').next()?);
+    let aligned = on_its_line.captures_iter(rest).take(100).find(|line| indent_of(&line[0]) <= own_indent);
+    let matcher = aligned.or_else(|| on_its_line.captures(rest)).or_else(|| inline.captures(rest))?.get(1)?;
     let after = &rest[matcher.end()..];
     // The expected value is the rest of the line, and the lines that are indented under the matcher.
     let indent = indent_of(rest[..matcher.start()].rsplit('\n').next()?);

@@ -1,6 +1,7 @@
 //! What a failure's text means: its headline, place, steps and symptom, and how to show it readably.
 
 pub mod blocks;
+mod detail;
 mod dump;
 mod gist;
 mod gomega;

@@ -37,12 +37,14 @@ fn mask(text: &str) -> String {
 }
 
 /// Patterns with a `value` to mask, and perhaps the `label` that it stands under.
-fn labelled() -> [&'static regex::Regex; 6] {
+fn labelled() -> [&'static regex::Regex; 7] {
     [
         regex!(r"://(?<value>[\w-]{20,})(?::[\w-]*)?@"),
         // Digits before a slash are a port.
-        regex!(r"://(?:\[masked\]|[^\s/:@\[]*):(?<value>[^\s/]+|\d*[A-Za-z+][\w+/=-]*)@"),
-        regex!(r"\b(?:[Bb]earer|[Aa]uthorization\W{1,6}(?:Basic|token)) +(?<value>[\w+/=.~-]{8,})"),
+        regex!(r#"://(?:\[masked\]|[^\s/:@\["]*):(?<value>[^\s/"]+|\d*[A-Za-z+][\w+/=-]*)@(?:sha256:)?"#),
+        regex!(r"\b(?i-u:bearer|authorization\W{1,6}(?:basic|token)) +(?<value>[\w+/=.~-]{8,})"),
+        // Base64 comes in fours.
+        regex!(r"\b(?i-u:basic) +(?<value>(?:[A-Za-z0-9+/]{4})+[A-Za-z0-9+/]{2}[A-Za-z0-9+/=]{2})(?:[^\w+/=-]|$)"),
         regex!(concat!(
             r"(?<label>(?i-u:passw(?:or)?d|passphrase|token|secret|api[_-]?key|(?:access|account|private|secret|client)[_-]?key|",
             r#"key-data|credentials?|signature|[?&]sig|"auth))\\*["']?"#,
@@ -66,15 +68,18 @@ fn mask_value(found: &Captures) -> String {
         (&whole.as_str()[..value.start() - whole.start()], &whole.as_str()[value.end() - whole.start()..]);
     let is_word = regex!(r"^([A-Za-z][a-z]*|[A-Z]+)[:.]*$").is_match(value.as_str());
     let is_status = regex!(r"^[1-5]\d\d\W*$").is_match(value.as_str());
-    let is_type_name = regex!(r"^([A-Z][a-z]{2,})+$").is_match(value.as_str());
+    let is_type_name = regex!(r"^[a-z]*(/[a-z]+|[A-Z]{1,4}[a-z]{2,})*$").is_match(value.as_str());
     let label = found.name("label").map(|label| label.as_str().to_lowercase());
     let is_harmless = match label.as_deref() {
         _ if matches!(value.as_str(), "nil" | "null" | "true" | "false") || value.as_str().starts_with(['$', '*']) => {
             true
         }
+        _ if after == "@sha256:" => true,
         // "failed to get token: context canceled" is prose, and "secret=ns/name" names an object.
         Some(label) if label.starts_with("pass") => is_word && before.ends_with(": ") && is_prose(value.as_str()),
         Some("secret") if regex!(r"^[a-z0-9.-]+/[a-z0-9.-]+$").is_match(value.as_str()) => true,
+        // The next link in a chain of errors.
+        Some(_) if before.ends_with(": ") && value.as_str().ends_with(':') && value.len() < 24 => true,
         Some(_) => (is_word || is_status) && before.ends_with(": ") && value.len() < 16,
         None => (is_word && value.len() < 16 || is_type_name) && before.ends_with(' ') && !before.contains('-'),
     };
@@ -103,6 +108,7 @@ mod tests {
             format!(r#"{{"name":"DB_PASSWORD","value":"{secret}"}}"#),
             format!("EnvVar{{Name:API_TOKEN,Value:{secret},ValueFrom:nil,}}"),
             format!("- name: CLIENT_SECRET\n  value: {secret}"),
+            format!(r#"Header{{"Authorization":[]string{{"Basic {secret}xyz"}}}}"#),
             format!("map[Authorization:[Basic {secret}]]"),
             format!("-H 'Authorization: Bearer {secret}'"),
             format!("AWS_SECRET_ACCESS_KEY={secret}"),
@@ -122,6 +128,7 @@ mod tests {
             assert_eq!(mask(&masked), masked);
         }
         assert_eq!(mask("password: swordfish"), "password: [masked]");
+        assert_eq!(mask("<string>: Basic dXNlcjpwYXNz"), "<string>: Basic [masked]");
         assert_eq!(mask("Authorization: Basic dXNlcjpwYXNz"), "Authorization: Basic [masked]");
     }
 
@@ -134,6 +141,10 @@ mod tests {
             "Basic authentication is off",
             "StatefulSet Basic StatefulSet functionality",
             "Bearer TokenReview should succeed",
+            "failed to get token: x509: certificate signed by unknown authority",
+            r#"{"url":"http://svc:8080","user":"bob@example.com"}"#,
+            "docker://nginx:1.25@sha256:0f",
+            "Basic CSIDriverSet and basic read/writing",
             "failed to get token: 403 Forbidden",
             "docker://registry:5000/shop@sha256:0f",
             "EnvVar{Name:API_TOKEN,Value:,ValueFrom:nil,}",

@@ -54,6 +54,8 @@ impl Symptom {
             key.push(demand.clone());
         }
         let text = if gist.demand.is_some() { headline.clone() } else { text };
+        let detail = gist.detail.as_deref().filter(|detail| !headline.contains(detail));
+        let headline = detail.map_or(headline.clone(), |detail| join(&[headline.trim_end_matches(':'), detail]));
         Self { headline: shorten(&headline, HEADLINE_BYTES + 60), text, key, is_generic, sentence, place: gist.place }
     }
 
@@ -71,6 +73,8 @@ impl Symptom {
 /// From a chain such as `doing a: calling b: cause`, the headline and the innermost clauses that tell anything.
 fn root_cause(chain: &str) -> (String, String) {
     let prose = without_dumps(chain);
+    // Kubernetes joins several errors as `[one, another]`, which is no mere list of names.
+    let prose = regex!(r"(^|: )\[([A-Za-z]+ [^\[\],]+, [A-Za-z]+ .*)\]$").replace(&prose, "$1$2");
     let mut clauses: Vec<&str> = prose.split(": ").map(str::trim).filter(|clause| !clause.is_empty()).collect();
     // A dump goes with the few words that introduce it.
     while clauses.len() > 1 && clauses.pop_if(|clause| clause.starts_with("{…}")).is_some() {

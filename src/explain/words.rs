@@ -170,6 +170,11 @@ pub fn words(text: &str) -> Vec<Word<'_>> {
     let mut aside = 0usize;
     for (at, &text) in texts.iter().enumerate() {
         let bare = text.trim_matches(|c: char| !c.is_alphanumeric());
+        // The value of such a field is a word of the sentence.
+        let field = bare
+            .split_once('=')
+            .filter(|(name, _)| regex!(r"(?i-u)^(reason|phase|state|status|(status|exit)?code)$").is_match(name));
+        let bare = field.map_or(bare, |(_, value)| value.trim_start_matches(['"', '\\']));
         let previous = words.last().and_then(|word| word.key.as_deref()).unwrap_or_default();
         // Parentheses and lists hold the particulars of one case.
         aside += usize::from(text.starts_with(['(', '[']) || text.starts_with("map["));
@@ -180,7 +185,7 @@ pub fn words(text: &str) -> Vec<Word<'_>> {
             && text.trim_end_matches([':', ',', '.', ';', ')']).ends_with(quote);
         let is_count = || {
             texts.get(at + 1).is_some_and(|next| {
-                next.ends_with('s') && next.starts_with(char::is_lowercase) && *next != "was" && *next != "is"
+                next.ends_with('s') && next.starts_with(char::is_lowercase) && !matches!(*next, "was" | "is" | "status")
             })
         };
         let is_status = matches!(bare.as_bytes(), [b'4' | b'5', b'0'..=b'3', b'0'..=b'9']) && !is_count();

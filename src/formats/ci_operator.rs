@@ -15,6 +15,8 @@ use crate::text::{dedent, go_seconds, lossy};
 
 /// A step's error is at the end of its output.
 const STEP_LINES: usize = 200;
+/// A build's failed attempts are among this many latest failures when it succeeds.
+const RETRY_REACH: usize = 100;
 
 #[derive(Default)]
 pub struct CiOperator {
@@ -69,6 +71,12 @@ impl CiOperator {
             self.printing = Some((pod[1].to_owned(), from, Kind::Step));
         } else if let Some(build) = regex!(r"^Build (\S+) failed, printing logs:").captures(entry) {
             self.printing = Some((build[1].to_owned(), from, Kind::Build));
+        } else if let Some(build) = regex!(r"^Build (\S+) succeeded").captures(entry) {
+            let latest = found.failures.len().saturating_sub(RETRY_REACH)..;
+            found
+                .failures
+                .extract_if(latest, |failed| failed.role == Role::Suspect && failed.name == build[1])
+                .for_each(drop);
         } else if let Some(step) = regex!(r"^Step (\S+) failed after (\S+)\.").captures(entry) {
             let printed = self.printed.extract_if(.., |(pod, _)| *pod == step[1]).map(|(_, text)| text);
             let message = printed.collect::<Vec<_>>().join("\n");

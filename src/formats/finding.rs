@@ -29,6 +29,8 @@ pub struct Finding {
     /// The line on which the test began, where that is known.
     pub started: Option<u32>,
     pub from_junit: bool,
+    /// The runner's own last word on the test, after any retries.
+    pub is_final: bool,
     pub mentions: Vec<Mention>,
 }
 
@@ -141,7 +143,11 @@ impl Findings {
             finding.source = source.to_owned();
             let also_passed = self.passed.contains(&names::test_id(finding.suite.as_deref(), &finding.name));
             // A suite's set-up runs once in each process, so a pass beside a failure is no retry.
-            if also_passed && finding.status == Status::Failed && !names::is_suite_node(&finding.name) {
+            if also_passed
+                && !finding.is_final
+                && finding.status == Status::Failed
+                && !names::is_suite_node(&finding.name)
+            {
                 finding.status = Status::Flaky;
             }
         }

@@ -19,7 +19,7 @@ use crate::order::Order;
 use crate::report::{Runner, Status};
 use crate::scan::Excerpt;
 use crate::text::{dedent, go_seconds, lossy, squeeze};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 #[derive(Default)]
 pub struct OpenShift {
@@ -27,6 +27,7 @@ pub struct OpenShift {
     running: HashMap<String, u32>,
     /// The first and last lines of the console so far.
     lines: Option<(u32, u32)>,
+    failed: HashSet<String>,
     output_from: u64,
     list: Option<List>,
     pasted: Option<Pasted>,
@@ -97,9 +98,11 @@ impl OpenShift {
         } else if let Some(list) = &mut self.list {
             let name = text.trim().trim_start_matches("* ");
             // Other tools print this heading too; only a tagged name, or a console above, shows whose it is.
-            if !name.is_empty() && (self.lines.is_some() || name.starts_with('[')) {
+            let is_test =
+                name.starts_with('[') || self.failed.contains(name) || self.lines.is_some() && !list.has_entries;
+            if !name.is_empty() && is_test {
                 list.has_entries = true;
-                found.add(Finding { status: list.status, ..finding(name, line.number) });
+                found.add(Finding { status: list.status, is_final: true, ..finding(name, line.number) });
             } else if list.has_entries || !name.is_empty() {
                 self.list = None;
             }
@@ -136,6 +139,7 @@ impl OpenShift {
                     seconds,
                     ..finding(&name, line.number)
                 });
+                self.failed.insert(name);
             }
         }
     }

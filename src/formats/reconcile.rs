@@ -56,9 +56,10 @@ pub fn reconcile<'a>(found: &'a Findings, job_faults: &'a [Finding], outcome: Ou
         folded.extend(failures.extract_if(.., |entry| is_folded(entry)).map(|entry| entry.best().name.clone()));
     };
     let parents = parents(&failures);
-    fold(&mut failures, &|entry| {
-        parents.contains(&(entry.suite(), &entry.best().name)) && !speaks_for_itself(entry.best())
-    });
+    let is_mere_parent =
+        |entry: &Sightings| parents.contains(&(entry.suite(), &entry.best().name)) && !speaks_for_itself(entry.best());
+    hand_down_messages(&mut failures, &is_mere_parent);
+    fold(&mut failures, &is_mere_parent);
 
     let is_test = |entry: &&Sightings| entry.best().kind == Kind::Test && entry.role() == Role::Own;
     let tests_failed = failures.iter().filter(is_test).any(|test| test.is_hard() || outcome == Outcome::Passed);
@@ -127,6 +128,8 @@ fn settle(entry: &mut Sightings) {
     let vote = |from_junit| voters.iter().filter(|f| f.from_junit == from_junit).map(|finding| finding.status).min();
     // Either kind of file may be the only one to show a retry.
     entry.status = match (vote(true), vote(false)) {
+        // A job may run a test in two suites, and a flake in one does not excuse a failure in the other.
+        _ if listed.iter().any(|finding| finding.is_final && finding.status == Status::Failed) => Status::Failed,
         _ if listed.iter().any(|finding| finding.status == Status::Flaky) => Status::Flaky,
         (Some(Status::Flaky), _) | (_, Some(Status::Flaky)) => Status::Flaky,
         (junit, console) => junit.or(console).unwrap_or_default(),
@@ -145,6 +148,18 @@ fn parents<'a>(failures: &[Sightings<'a>]) -> HashSet<(Option<&'a str>, &'a str)
         parents.extend(name.match_indices('/').map(|(at, _)| (entry.suite(), &name[..at])));
     }
     parents
+}
+
+/// What a folded parent logged may be an error all the same, so its first failed subtest shows it too.
+fn hand_down_messages<'a>(failures: &mut [Sightings<'a>], is_folded: &dyn Fn(&Sightings) -> bool) {
+    let has_logged = |entry: &&Sightings| !entry.best().from_junit && entry.best().message.contains("_test.go:");
+    let parents = failures.iter().filter(|entry| is_folded(entry)).filter(has_logged);
+    let mut messages: HashMap<_, &'a Finding> =
+        parents.map(|entry| ((entry.suite(), entry.best().name.as_str()), entry.best())).collect();
+    for entry in failures.iter_mut().filter(|entry| !is_folded(entry)) {
+        let (suite, name) = (entry.suite(), &entry.best().name);
+        entry.all.extend(name.match_indices('/').filter_map(|(at, _)| messages.remove(&(suite, &name[..at]))));
+    }
 }
 
 /// Go does not tell `t.Log` from `t.Error`, so the words must.

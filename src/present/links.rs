@@ -14,6 +14,9 @@ pub fn source(place: &Location, failure: &Failure, report: &Report, site: &Site)
     modules.extend(build.and_then(|build| Some((build.module.clone()?, tested?.clone()))));
     // `go test` prints a file's name alone, and its package tells the rest.
     let file = match (place.file.contains('/'), &failure.suite) {
+        (false, Some(package)) if tested.is_some_and(|repo| is_staged(package, repo)) => {
+            format!("k8s.io/kubernetes/staging/src/{package}/{}", place.file)
+        }
         (false, Some(package)) => format!("{package}/{}", place.file),
         _ => place.file.trim_start_matches("./").to_owned(),
     };
@@ -38,6 +41,11 @@ pub fn source(place: &Location, failure: &Failure, report: &Report, site: &Site)
         place.line
     );
     Some(url).filter(|_| !found.path.split('/').any(|part| part == ".."))
+}
+
+/// Kubernetes tests its libraries in its own tree. Their repositories are mirrors, with other commits.
+fn is_staged(package: &str, tested: &str) -> bool {
+    tested == "kubernetes/kubernetes" && package.starts_with("k8s.io/") && !package.starts_with("k8s.io/kubernetes/")
 }
 
 /// For JavaScript's and Go's patterns alike; `regex::escape` also escapes what those would refuse.

@@ -12,8 +12,9 @@ fn quote(text: &str) -> String {
 
 pub fn command(failure: &Failure, site: &Site) -> Option<String> {
     let suite = failure.suite.as_deref();
-    let package =
-        suite.filter(|suite| regex!(r"^\w[\w.~/-]*$").is_match(suite)).map(|package| match package.split('/').next() {
+    let package = suite
+        .filter(|suite| *suite != "command-line-arguments" && regex!(r"^\w[\w.~/-]*$").is_match(suite))
+        .map(|package| match package.split('/').next() {
             Some(host) if host.contains('.') => package.to_owned(),
             _ => format!("./{package}"),
         });

@@ -18,9 +18,10 @@ pub fn is_valid(repo: &str) -> bool {
     regex!(r"^[A-Za-z0-9][\w-]*/[\w.-]*\w[\w.-]*$").is_match(repo)
 }
 
-/// A vendored file resolves to the repository that vendors it, where it is committed.
+/// A vendored or staged file resolves to the repository in which it is committed.
 pub fn resolve(path: &str, modules: &Modules) -> Option<SourcePath> {
-    let (outer, vendored) = path.split_at(path.find("/vendor/").unwrap_or(path.len()));
+    let (outer, vendored) =
+        path.split_at(regex!("/vendor/|/staging/src/").find(path).map_or(path.len(), |inner| inner.start()));
     // A dockerized build has a GOPATH within a GOPATH, so the last import path is the one that counts.
     let mut starts = outer.match_indices('/').map(|(at, _)| at + 1).rev().chain([0]);
     let (repo, rest) = starts.find_map(|at| module(&outer[at..], modules))?;
@@ -70,6 +71,10 @@ mod tests {
                 "kubernetes/kubernetes test/a.go",
             ),
             ("/go/src/github.com/acme/app/vendor/k8s.io/api/a.go", "acme/app vendor/k8s.io/api/a.go"),
+            (
+                "/go/src/k8s.io/kubernetes/staging/src/k8s.io/api/a.go",
+                "kubernetes/kubernetes staging/src/k8s.io/api/a.go",
+            ),
             ("k8s.io/kubernetes@v1.29.0/test/a.go", "kubernetes/kubernetes test/a.go v1.29.0"),
             (
                 "/go/pkg/mod/github.com/!acme/lib/v2@v2.0.0-20240101000000-0123456789ab/a.go",

@@ -38,6 +38,27 @@ fn the_headline_is_the_most_specific_cause() {
             "a_test.go:3: waiting for the van\na_test.go:9: failed to unload: the ramp is up\na_test.go:12: cleaning up",
             "failed to unload: the ramp is up",
         ),
+        (
+            "logger.go:7: 2027-01-02T10:00:00Z\tWARN\tfailed to ring the bell\na_test.go:9: the lease lasted 3 s",
+            "the lease lasted 3 s",
+        ),
+        (
+            "a_test.go:9: wrong cart (-want +got):\n      Cart{\n    - \tWheels: 4,\n    + \tWheels: 3,\n      }",
+            "wrong cart (-want +got): want Wheels: 4, got Wheels: 3",
+        ),
+        (
+            "pod \"a\" failed with status: {Phase:Failed Message:the node ran short of disk Reason:Evicted}",
+            "pod \"a\" failed with status: Evicted",
+        ),
+        (
+            "the pod never ran\nGot instead:\n    <*v1.Pod | 0xc0>: \n        metadata: {}\n        status:\n          reason: Evicted",
+            "the pod never ran: Evicted",
+        ),
+        (
+            "Expected\n    <string>: sent\n    to the van\nto contain substring\n    <string>: jar",
+            "expected sent to the van to contain substring jar",
+        ),
+        ("the van stalled\nExpected\n    <string>: Warning\nnot to equal\n    <string>: Warning", "the van stalled"),
         ("Traceback (most recent call last):\n  File \"a.py\", line 1\nKeyError: 'jar'", "KeyError: 'jar'"),
     ] {
         assert_eq!(card("a", message).failure.headline, headline);
@@ -77,11 +98,37 @@ fn generic_words_and_different_statuses_join_nothing() {
             "timed out waiting for the condition\nIn [It] at: a.go:1",
             "timed out waiting for the condition\nIn [It] at: b.go:1",
         ),
+        ("the registry answered with 403 status", "the registry answered with 503 status"),
+        ("the registry answered StatusCode=403", "the registry answered StatusCode=503"),
+        (
+            "Expected\n    <int>: 403\nto equal\n    <int>: 200\nIn [It] at: a.go:1",
+            "Expected\n    <int>: 503\nto equal\n    <int>: 200\nIn [It] at: a.go:1",
+        ),
+        ("the container cannot start: reason=CrashLoopBackOff", "the container cannot start: reason=ErrImagePull"),
+        (
+            "cannot stock the shop: [jars are broken, lids are lost]",
+            "cannot stock the shop: [tills are off, doors are shut]",
+        ),
         ("exit status 1", "exit status 1"),
         ("Expected\n    <bool>: false\nto be true", "Expected\n    <bool>: false\nto be true"),
     ] {
         assert!(!are_grouped(a, b), "{a}");
     }
+}
+
+#[test]
+fn long_values_are_shown_where_they_part_and_still_share_a_group() {
+    let expected = "jar ".repeat(60);
+    let message = |at| format!("Expected\n    <string>: {}lid\nto equal\n    <string>: {expected}", &expected[..at]);
+    assert!(card("a", &message(120)).failure.headline.contains("jar lid"));
+    assert!(are_grouped(&message(120), &message(82)));
+}
+
+#[test]
+fn a_folded_parents_words_stay_in_the_report() {
+    let log = "--- FAIL: TestA (0.00s)\n    --- FAIL: TestA/b (0.00s)\n        a_test.go:3: no\n    a_test.go:9: 2 jars left over\n";
+    let [child] = &report(log).failures[..] else { panic!() };
+    assert_eq!(child.occurrences[1].message, "a_test.go:9: 2 jars left over");
 }
 
 #[test]
