@@ -55,7 +55,10 @@ export async function viewer(world) {
     const file = log("Ginkgo", bytes, isDecorated);
     const all = { Prowlight: await median(() => measureProwlight(world, file)) };
     for (const [label, name] of Object.entries(PEERS)) {
-      all[label] = await median(() => measurePeer(world.peers, name, file, bytes), bytes > 1e8 && name !== "bare" ? 1 : 3).catch(() => ({}));
+      all[label] = await median(() => measurePeer(world.peers, name, file, bytes), bytes > 1e8 && name !== "bare" ? 1 : 3).catch((error) => {
+        console.log(`\n${label} did not open ${bytes / 1e6} MB: ${error.message.split("\n")[0]}`);
+        return {};
+      });
     }
     const { Prowlight: ours, "Bare read": bare, ...peers } = all;
     const best = (key) => Math.min(...Object.values(peers).map((peer) => peer[key] ?? Infinity));
