@@ -14,6 +14,11 @@ pub trait Store {
 
     /// Pushes a range through `sink`, by the fastest route that the store has.
     fn stream<'a>(&'a self, range: Range<u64>, sink: Sink<'a>) -> LocalBoxFuture<'a, io::Result<()>> {
+        self.stream_in_turn(range, sink)
+    }
+
+    /// The plain route, and the quickest for a short range.
+    fn stream_in_turn<'a>(&'a self, range: Range<u64>, sink: Sink<'a>) -> LocalBoxFuture<'a, io::Result<()>> {
         const CHUNK: u64 = 256 << 10;
         Box::pin(async move {
             let mut buffer = vec![0; CHUNK.min(range.end - range.start) as usize];

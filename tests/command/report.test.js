@@ -106,3 +106,9 @@ test("what could not be read of a job or a build is named", async () => {
   assert.match((await world.report(["gs://logs/logs/patchy"])).warnings.join(), /1 build that could not be read: 1\./);
   world.storage.intercept = undefined;
 });
+
+test("a file of many chunks is read whole and in order", async () => {
+  const lines = Array.from({ length: 600_000 }, (_, at) => (at % 200_000 === 199_999 ? `--- FAIL: Test${at + 1} (0.00s)` : `line ${at + 1}`));
+  const { failures } = await world.report(["--offline", world.file("long.log", lines.join("\n"))]);
+  assert.deepEqual(failures.map(({ name, occurrences }) => `${name} ${occurrences[0].line}`).sort(), ["Test200000 200000", "Test400000 400000", "Test600000 600000"]);
+});

@@ -1,18 +1,16 @@
 //! The engine's needs, met with threads and temporary files.
 
+use crate::disk::{SMALL_BYTES, into_blob};
 use futures::channel::{mpsc, oneshot};
 use futures::future::LocalBoxFuture;
 use futures::stream::LocalBoxStream;
 use futures::{SinkExt, StreamExt};
-use prowlight::scan::{Blob, Store};
+use prowlight::scan::Blob;
 use prowlight::sources::{Host, Response};
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, Write};
+use std::thread;
 use std::time::{Duration, SystemTime};
-use std::{cell::RefCell, thread};
 use tempfile::SpooledTempFile;
-
-/// A smaller download stays in memory, and takes no file descriptor.
-const SMALL_BYTES: usize = 4 << 20;
 
 pub struct Native {
     /// Absent when offline.
@@ -90,38 +88,4 @@ impl Host for Native {
     fn now(&self) -> i64 {
         SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as i64)
     }
-}
-
-/// For what can be read only once, such as a pipe.
-pub fn spool_reader(mut reader: impl Read) -> io::Result<Blob> {
-    let mut spool = SpooledTempFile::new(SMALL_BYTES);
-    io::copy(&mut reader, &mut spool)?;
-    into_blob(spool)
-}
-
-fn into_blob(mut spool: SpooledTempFile) -> io::Result<Blob> {
-    let size = spool.stream_position()?;
-    Ok(Blob::new(Spool(RefCell::new(spool)), size))
-}
-
-struct Spool(RefCell<SpooledTempFile>);
-
-impl Store for Spool {
-    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
-        read_at(&mut *self.0.borrow_mut(), offset, buffer)
-    }
-}
-
-/// Opened for each read, since a folder may hold more files than a process may keep open.
-pub struct OnDisk(pub std::path::PathBuf);
-
-impl Store for OnDisk {
-    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
-        read_at(&mut std::fs::File::open(&self.0)?, offset, buffer)
-    }
-}
-
-fn read_at(file: &mut (impl Read + Seek), offset: u64, buffer: &mut [u8]) -> io::Result<()> {
-    file.seek(SeekFrom::Start(offset))?;
-    file.read_exact(buffer)
 }

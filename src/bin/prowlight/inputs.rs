@@ -1,6 +1,6 @@
 //! Turns the command's arguments into links and files.
 
-use crate::host::{OnDisk, spool_reader};
+use crate::disk::{OnDisk, spool_reader};
 use prowlight::analysis::Source;
 use prowlight::limits;
 use prowlight::scan::Blob;

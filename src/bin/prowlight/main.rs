@@ -1,5 +1,6 @@
 //! The command: reads its arguments, runs the analysis, and prints the report.
 
+mod disk;
 mod host;
 mod inputs;
 mod serve;

@@ -95,7 +95,7 @@ fn download(url: &str) -> Result<Blob, String> {
     if !response.status().is_success() {
         return Err(format!("{name}: the server answered with status {}.", response.status()));
     }
-    host::spool_reader(response.into_body().into_reader())
+    crate::disk::spool_reader(response.into_body().into_reader())
         .map_err(|error| format!("{name}: the download broke off ({error})."))
 }
 

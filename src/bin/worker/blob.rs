@@ -50,11 +50,10 @@ impl Store for BrowserBlob {
     }
 
     fn stream<'a>(&'a self, range: Range<u64>, sink: Sink<'a>) -> LocalBoxFuture<'a, io::Result<()>> {
+        if range.end - range.start <= COPY_BYTES.into() {
+            return self.stream_in_turn(range, sink);
+        }
         Box::pin(async move {
-            if range.end - range.start <= COPY_BYTES.into() {
-                let mut bytes = vec![0; (range.end - range.start) as usize];
-                return self.read_at(range.start, &mut bytes).map(|()| _ = sink(&bytes));
-            }
             // The reader must stay referenced: Chromium hangs the reads of one that could be collected.
             let reader = ReadableStreamByobReader::new(&self.slice(range)?.stream()).map_err(io_error)?;
             let read = |buffer: &Uint8Array| JsFuture::from(reader.read_with_array_buffer_view(buffer));

@@ -162,13 +162,9 @@ fn split_captured(body: &[&str]) -> (String, String) {
     (message, captured)
 }
 
-fn attempts(timeline: &str) -> impl Iterator<Item = &str> {
-    regex!(r"(?m)^\s*Attempt #\d+ Failed.*$").split(timeline)
-}
-
 /// The failure of a spec's first attempt, if there were several.
 pub fn first_of_attempts(timeline: &str) -> Option<String> {
-    attempts(timeline).nth(1).and_then(|_| failure_in_timeline(timeline, Status::Flaky))
+    timeline.contains("Attempt #1 Failed").then(|| failure_in_timeline(timeline, Status::Flaky))?
 }
 
 /// With `-vv`, and in JUnit, failures stand in the timeline. This is the first of the attempt that counts:
@@ -176,7 +172,7 @@ pub fn first_of_attempts(timeline: &str) -> Option<String> {
 pub fn failure_in_timeline(timeline: &str, status: Status) -> Option<String> {
     let attempt = match status {
         Status::Flaky => timeline,
-        _ => attempts(timeline).last()?,
+        _ => regex!(r"(?m)^\s*Attempt #\d+ Failed.*$").split(timeline).last()?,
     };
     let starts = regex!(r"(?m)^[ \t]*\[(FAILED|PANICKED|TIMEDOUT|INTERRUPTED|ABORTED)\] ");
     let ends = regex!(r"(?m)^[ \t]*(In \[.*\] at: |::error ).*$");

@@ -1,0 +1,71 @@
+//! Blobs in files, given or temporary.
+
+use futures::future::LocalBoxFuture;
+use prowlight::scan::{Blob, Sink, Store};
+use std::cell::RefCell;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
+use std::sync::mpsc;
+use tempfile::SpooledTempFile;
+
+/// A smaller download stays in memory, and takes no file descriptor.
+pub const SMALL_BYTES: usize = 4 << 20;
+const CHUNK_BYTES: u64 = 1 << 20;
+const CHUNKS_AHEAD: usize = 4;
+
+/// For what can be read only once, such as a pipe.
+pub fn spool_reader(mut reader: impl Read) -> io::Result<Blob> {
+    let mut spool = SpooledTempFile::new(SMALL_BYTES);
+    io::copy(&mut reader, &mut spool)?;
+    into_blob(spool)
+}
+
+pub fn into_blob(mut spool: SpooledTempFile) -> io::Result<Blob> {
+    let size = spool.stream_position()?;
+    Ok(Blob::new(Spool(RefCell::new(spool)), size))
+}
+
+struct Spool(RefCell<SpooledTempFile>);
+
+impl Store for Spool {
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+        read_at(&mut *self.0.borrow_mut(), offset, buffer)
+    }
+}
+
+/// Opened for each read, since a folder may hold more files than a process may keep open.
+pub struct OnDisk(pub std::path::PathBuf);
+
+impl Store for OnDisk {
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+        read_at(&mut std::fs::File::open(&self.0)?, offset, buffer)
+    }
+
+    /// A second thread reads ahead, into buffers that come back to it.
+    fn stream<'a>(&'a self, range: Range<u64>, sink: Sink<'a>) -> LocalBoxFuture<'a, io::Result<()>> {
+        if range.end - range.start <= CHUNK_BYTES {
+            return self.stream_in_turn(range, sink);
+        }
+        let streamed = std::thread::scope(|threads| {
+            let ((fill, filled), (give_back, spare)) = (mpsc::channel(), mpsc::channel::<Vec<u8>>());
+            (0..CHUNKS_AHEAD).for_each(|_| _ = give_back.send(Vec::new()));
+            let reader = threads.spawn(move || {
+                for (offset, mut buffer) in range.clone().step_by(CHUNK_BYTES as usize).zip(spare) {
+                    buffer.resize(CHUNK_BYTES.min(range.end - offset) as usize, 0);
+                    self.read_at(offset, &mut buffer)?;
+                    let _ = fill.send(buffer);
+                }
+                Ok(())
+            });
+            let _ = filled.iter().try_for_each(|buffer| sink(&buffer).map_continue(|()| _ = give_back.send(buffer)));
+            drop(give_back);
+            reader.join().expect("reading does not panic")
+        });
+        Box::pin(async { streamed })
+    }
+}
+
+fn read_at(file: &mut (impl Read + Seek), offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+    file.seek(SeekFrom::Start(offset))?;
+    file.read_exact(buffer)
+}
