@@ -68,7 +68,7 @@ fn mask_value(found: &Captures) -> String {
         (&whole.as_str()[..value.start() - whole.start()], &whole.as_str()[value.end() - whole.start()..]);
     let is_word = regex!(r"^([A-Za-z][a-z]*|[A-Z]+)[:.]*$").is_match(value.as_str());
     let is_status = regex!(r"^[1-5]\d\d\W*$").is_match(value.as_str());
-    let is_type_name = regex!(r"^[a-z]*(/[a-z]+|[A-Z]{1,4}[a-z]{2,})*$").is_match(value.as_str());
+    let is_type_name = regex!(r"^[a-z]{0,15}(/[a-z]{1,15}|[A-Z]{1,4}[a-z]{2,15}){0,3}$").is_match(value.as_str());
     let label = found.name("label").map(|label| label.as_str().to_lowercase());
     let is_harmless = match label.as_deref() {
         _ if matches!(value.as_str(), "nil" | "null" | "true" | "false") || value.as_str().starts_with(['$', '*']) => {
@@ -128,6 +128,7 @@ mod tests {
             assert_eq!(mask(&masked), masked);
         }
         assert_eq!(mask("password: swordfish"), "password: [masked]");
+        assert_eq!(mask("Bearer qwertyuiopasdfghjklzxcvbnm"), "Bearer [masked]");
         assert_eq!(mask("<string>: Basic dXNlcjpwYXNz"), "<string>: Basic [masked]");
         assert_eq!(mask("Authorization: Basic dXNlcjpwYXNz"), "Authorization: Basic [masked]");
     }
