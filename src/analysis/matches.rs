@@ -59,9 +59,8 @@ pub fn match_issues(state: &mut State) {
 /// An issue is about a group if its error is that of most members.
 fn match_groups(report: &mut Report) {
     for members in report.failures.chunk_by(|a, b| a.group == b.group).filter(|members| members.len() > 1) {
-        let is_about_error = |issue: &&IssueMatch| issue.strength == Strength::Strong && issue.same_error;
         let mut counts: BTreeMap<&str, (usize, &IssueMatch)> = BTreeMap::new();
-        for issue in members.iter().flat_map(|failure| &failure.issues).filter(is_about_error) {
+        for issue in members.iter().flat_map(|failure| &failure.issues).filter(|issue| issue.same_error) {
             counts.entry(&issue.key).or_insert((0, issue)).0 += 1;
         }
         let shared = counts.into_values().filter(|(count, _)| count * 2 > members.len().min(RANKED_FAILURES));

@@ -62,7 +62,9 @@ impl Viewer {
         let (matcher, problem) = matcher.map_or_else(|problem| (None, Some(problem)), |matcher| (matcher, None));
         let is_searching = matcher.is_some();
         let matcher = matcher.or_else(|| Matcher::any_of(&[&document.names[..], &document.learned].concat()).ok());
-        let (matches, errors) = (RoaringBitmap::new(), document.error_matchers()?);
+        let before = self.state.take().filter(|state| Rc::ptr_eq(&state.document, &document));
+        let errors = before.map_or_else(|| document.error_matchers(), |state| Ok(state.errors))?;
+        let matches = RoaringBitmap::new();
         self.state.replace(Some(State { document: document.clone(), shown, matches, matcher, errors }));
         let update = |matches: &RoaringBitmap, busy: bool| {
             if let Some(state) = self.state.borrow_mut().as_mut().filter(|_| is_wanted()) {

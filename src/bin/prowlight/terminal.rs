@@ -144,8 +144,8 @@ fn card(failure: &Failure, quotes_message: bool, report: &Report, site: &Site, l
     card.links.iter().take(1).filter(|_| failure.issues.is_empty()).for_each(|link| fact("search", link.url.clone()));
     card.rerun.into_iter().for_each(|command| fact("rerun", command));
 
-    let message: Vec<String> = card.blocks.iter().flat_map(block).collect();
-    if quotes_message && message != [failure.headline.as_str()] {
+    let message: Vec<String> = card.blocks.iter().filter(|_| quotes_message).flat_map(block).collect();
+    if message != [failure.headline.as_str()] {
         let quoted = |line: &String| paint(DIM, &format!("    │ {}", line.chars().take(200).collect::<String>()));
         lines.extend(message.iter().take(MESSAGE_LINES).map(quoted));
         let more = message.len().saturating_sub(MESSAGE_LINES);
