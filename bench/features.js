@@ -140,5 +140,5 @@ export function download() {
   const kilobytes = (names) => Math.round(names.reduce((sum, name) => sum + gzipSync(readFileSync(join(ROOT, "dist", name)), { level: 9 }).length, 0) / 1000);
   const all = readdirSync(join(ROOT, "dist"));
   const page = kilobytes(all.filter((name) => !name.startsWith("worker")));
-  table("Download, gzipped", ["Part", "Size", "Target"], [["Page", `${page} kB`, "300 kB"], ["With the worker", `${kilobytes(all)} kB`, "884 kB"]]);
+  table("Download, gzipped", ["Part", "Size", "Target"], [["Page", `${page} kB`, "300 kB"], ["With the worker", `${kilobytes(all)} kB`, ""]]);
 }

@@ -1,19 +1,27 @@
 //! Prowlight turns a red CI job into failure cards. `docs/architecture.md` is the map.
 //!
-//! Each module imports only from those declared above it.
+//! Each module imports only from those declared above it, which a test holds to.
 
 pub mod limits;
 
-pub mod report;
-
-pub mod protocol;
+pub mod labels;
 
 #[cfg(feature = "engine")]
 #[macro_use]
+mod pattern;
+
+#[cfg(feature = "engine")]
 mod text;
 
 #[cfg(feature = "engine")]
-mod order;
+pub mod vocabulary;
+
+#[cfg(feature = "engine")]
+mod secrets;
+
+pub mod model;
+
+pub mod protocol;
 
 #[cfg(feature = "engine")]
 pub mod scan;
@@ -34,13 +42,19 @@ pub mod investigate;
 pub mod sources;
 
 #[cfg(feature = "engine")]
-pub mod present;
-
-#[cfg(feature = "engine")]
 pub mod viewer;
 
 #[cfg(feature = "engine")]
-pub mod analysis;
+pub mod pipeline;
+
+#[cfg(feature = "engine")]
+pub mod lookups;
+
+#[cfg(feature = "engine")]
+pub mod present;
+
+#[cfg(feature = "engine")]
+pub mod state;
 
 #[cfg(any(feature = "app", feature = "cli"))]
 pub mod ui;

@@ -4,11 +4,13 @@ const KIB: usize = 1 << 10;
 const MIB: usize = 1 << 20;
 
 pub const LINE_BYTES: usize = 16 * MIB;
-pub const UNPACKED_BYTES: u64 = 16 << 30;
+pub const DOWNLOAD_BYTES: u64 = 16 << 30;
+/// All that one input unpacks to.
+pub const UNPACKED_BYTES: u64 = 32 << 30;
 /// Real logs shrink to about a twentieth; a bomb shrinks to a thousandth.
 pub const UNPACK_RATIO: u64 = 500;
-/// Below this size any ratio is allowed, since a log of one repeated line is a real thing.
-pub const UNPACK_FREE_BYTES: u64 = 1 << 30;
+/// This much is allowed beyond the ratio, since a log of one repeated line is a real thing.
+pub const UNPACK_FREE_BYTES: u64 = 64 << 20;
 /// Layers of compression, and of archives within archives.
 pub const NESTING: usize = 4;
 pub const FILES: usize = 200_000;
@@ -28,3 +30,8 @@ pub const SPARE_TEXT_BYTES: usize = 2 * KIB;
 pub const SHOWN_LINE_BYTES: usize = 16 * KIB;
 /// Lines in a merged view: those of an object, or those that a green run lacks.
 pub const MERGED_LINES: usize = 50_000;
+/// Failures that get issues and history.
+pub const LOOKED_UP_FAILURES: usize = 1000;
+pub const FAILURES_WITH_CLUES: usize = 200;
+/// A request is given up when no bytes have come for this long.
+pub const STALL_SECONDS: u32 = 20;

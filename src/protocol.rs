@@ -1,12 +1,26 @@
 //! What the page asks of its worker, and what it hears back. The worker holds the report and the logs;
 //! the page gets only what is on screen.
 
-use crate::report::card::{Card, Draft};
-use crate::report::{Group, Report};
+use crate::model::card::{Card, Draft};
+use crate::model::facts::{Footnote, Phrase};
+use crate::model::{Error, FailureId, GridGroup, Group, Masked, Outcome, Run};
 use serde::{Deserialize, Serialize};
 
 /// The name of the browser cache that the worker fills and the page can clear.
 pub const CACHE: &str = "prowlight";
+/// The cache of what was read with a token. It goes when the token does.
+pub const TOKEN_CACHE: &str = "prowlight.token";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct RequestId(pub u32);
+
+/// A request gets any number of answers, and then its last.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Answer {
+    pub to: RequestId,
+    pub reply: Result<Reply, Error>,
+    pub is_last: bool,
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Input {
@@ -18,38 +32,53 @@ pub enum Input {
     Example,
 }
 
+/// An entry of the `inputs.json` that `prowlight serve` offers.
+#[derive(Serialize, Deserialize)]
+pub enum Offered {
+    Link(String),
+    File { path: String, size: u64, href: String, is_named: bool },
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Request {
     /// Nothing has been chosen yet, so there is time to get ready.
     WarmUp {
         is_first: bool,
     },
+    /// Unless it fails, it is answered with each new snapshot for as long as the worker lives.
     Open {
         inputs: Vec<Input>,
         site: String,
         token: Option<String>,
     },
+    /// The cards are drawn, so the processor is free for issues, history and clues.
+    LookUp,
     List(Listing),
     SetRepo(String),
     SetToken(Option<String>),
+    FindIssues,
     /// The user has seen the queries and agrees to send them.
-    SearchIssues,
+    SendQueries,
     /// The user has seen the size and agrees to the download.
-    SearchClues,
-    ResolveIssue(String),
-    ListChanges(usize),
+    FetchLargeLogs,
+    ResolveIssue(Masked),
+    ListChanges(FailureId),
     Markdown(Scope),
-    Draft(usize),
+    Draft(FailureId),
     Folder(String),
-    /// Any blobs that came with the message are a passing run, under the paths in `baseline`.
-    View {
+    /// Opens a document anew. Any blobs that came with the message are a passing run, under the paths in `baseline`.
+    Load {
         view: View,
         baseline: Vec<String>,
     },
+    /// Searches or filters the open document.
+    View(View),
     Rows {
         first: u32,
         count: u32,
     },
+    /// The first rows are drawn, so there is time to make searching faster.
+    PrepareSearch,
     Seek(Seek),
     /// Shows the lines that are folded above this one.
     Unfold(u32),
@@ -57,9 +86,10 @@ pub enum Request {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Scope {
-    Build,
-    Group(usize),
-    Card(usize),
+    Report,
+    /// The group that this failure is in.
+    GroupOf(FailureId),
+    Card(FailureId),
 }
 
 /// Which cards are wanted.
@@ -67,20 +97,19 @@ pub enum Scope {
 pub struct Listing {
     pub filter: String,
     pub flat: bool,
-    /// One entry for each press of "show more": a group, or `None` for the list itself.
-    pub more: Vec<Option<usize>>,
-    /// The id of a card that must be among them.
-    pub focus: Option<String>,
+    /// One entry for each press of "show more": a member of the group, or `None` for the list itself.
+    pub more: Vec<Option<FailureId>>,
+    /// A card that must be among them.
+    pub focus: Option<FailureId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Event {
+pub enum Reply {
+    Done,
     Progress(Progress),
     /// The first lines of a long log, shown while the rest is read.
     Preview(Vec<Row>),
     Snapshot(Box<Snapshot>),
-    /// Nothing could be read.
-    Failed(String),
     Markdown(String),
     /// One for each form. Empty while the repository is unknown.
     Drafts(Vec<Draft>),
@@ -103,39 +132,57 @@ pub struct Progress {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Snapshot {
-    /// The report without its failures and groups.
-    pub overview: Report,
+    pub overview: Overview,
     pub lookups: Lookups,
     pub sections: Vec<Section>,
-    /// The listed cards that are new or changed, by their index in the report.
-    pub cards: Vec<(usize, Card)>,
-    pub failures: usize,
-    /// How many changes there are; the overview holds only the first.
-    pub changes: usize,
+    /// The listed cards that are new or changed.
+    pub cards: Vec<Card>,
     /// How many failures pass the filter.
     pub matching: usize,
     /// How many further groups, or cards of a flat list, "show more" has to offer.
     pub unlisted: usize,
-    pub main_log: Option<String>,
+    pub has_log: bool,
     /// The link to list among the recent ones.
     pub recent_link: Option<String>,
     /// The file and lines that the pasted link points at.
     pub anchor: Option<(String, u32, u32)>,
-    /// All of the input has been read.
-    pub complete: bool,
+    /// More files are still being read.
+    pub is_interim: bool,
+}
+
+/// What stands around the cards.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Overview {
+    pub result: Outcome,
+    pub verdict: Masked,
+    /// For the tab, and for the list of recent builds.
+    pub title: String,
+    /// Empty for a bare log.
+    pub build: Vec<Phrase>,
+    pub repo: Option<Masked>,
+    pub failures: usize,
+    pub warnings: Vec<Masked>,
+    /// Opening the input again may fill a gap.
+    pub may_retry: bool,
+    pub runs: Vec<Run>,
+    /// Set for a list of builds. A pull request's has no rows.
+    pub grid: Option<Vec<GridGroup>>,
+    pub footnotes: Vec<Footnote>,
+    pub folded: Vec<Masked>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Section {
-    /// Absent in a flat list.
-    pub group: Option<(usize, Group)>,
-    pub cards: Vec<usize>,
+    /// Absent in a flat list. With the group's issues.
+    pub group: Option<(Group, Vec<Phrase>)>,
+    pub cards: Vec<FailureId>,
     pub unlisted: usize,
 }
 
 /// The state of the work that goes on after the cards are drawn.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Lookups {
+    pub have_begun: bool,
     pub issues: Lookup,
     pub history: Lookup,
     pub clues: Lookup,
@@ -151,14 +198,15 @@ pub enum Lookup {
     Idle,
     Busy,
     Done,
-    Stopped(String),
+    Stopped(Error),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Folder {
     pub path: String,
     pub entries: Vec<Entry>,
-    pub problem: Option<String>,
+    /// Why files may be missing from it.
+    pub problem: Option<Error>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -213,9 +261,8 @@ pub struct Pane {
     pub match_marks: Vec<u16>,
     /// For a followed object, the names that were learned on the way.
     pub learned: Vec<String>,
-    /// What is missing from the document, if anything.
-    pub note: Option<String>,
-    pub problem: Option<String>,
+    /// What is missing from the document.
+    pub omissions: Vec<Error>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

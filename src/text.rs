@@ -1,30 +1,9 @@
 //! Small helpers for text that every layer of the engine uses.
 
-use regex::Regex;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-/// A regular expression that is compiled on first use.
-macro_rules! regex {
-    ($pattern:expr) => {{
-        static COMPILED: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| $crate::text::ascii_regex($pattern));
-        &*COMPILED
-    }};
-}
-
-/// The tools that we read write ASCII markers, so the page is spared the download of Unicode's classes.
-pub fn ascii_regex(pattern: &str) -> Regex {
-    let classes = [
-        (r"\w", "[[:word:]]"),
-        (r"\d", "[0-9]"),
-        (r"\s", "[[:space:]]"),
-        (r"\S", "(?u-i:[[:^space:]])"),
-        (r"\W", "(?u-i:[[:^word:]])"),
-        (r"\b", r"(?-u:\b)"),
-    ];
-    let pattern = classes.iter().fold(pattern.to_owned(), |pattern, (class, ascii)| pattern.replace(class, ascii));
-    Regex::new(&pattern).expect("patterns in the source are valid")
-}
+/// A credential starts within this many bytes of its label.
+const LABEL_REACH: usize = 64;
 
 pub fn lossy(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()
@@ -58,9 +37,32 @@ pub fn cut_middle(text: String, bytes: usize) -> String {
     if text.len() <= bytes {
         return text;
     }
-    let head = text.floor_char_boundary(bytes / 2);
-    let tail = text.ceil_char_boundary(text.len() - bytes / 2);
-    format!("{}\n[… {} bytes left out …]\n{}", &text[..head], tail - head, &text[tail..])
+    let all = text.as_bytes();
+    join_ends(&all[..bytes / 2], &all[all.len() - bytes / 2..], all.len() as u64)
+}
+
+/// The two ends of a text that was `length` long, around a mark of the cut.
+pub fn join_ends(head: &[u8], tail: &[u8], length: u64) -> String {
+    let (head, tail) = (without_cut_end(head), without_cut_start(tail));
+    format!("{}\n[… {} bytes left out …]\n{}", lossy(head), length - (head.len() + tail.len()) as u64, lossy(tail))
+}
+
+/// For text that is cut before it is masked: half of a credential would not be recognised.
+pub fn without_cut_end(head: &[u8]) -> &[u8] {
+    let last_space = head.iter().rposition(u8::is_ascii_whitespace);
+    &head[..last_space.filter(|&at| at >= head.len() / 2).unwrap_or(head.len())]
+}
+
+/// Likewise, a credential would not be without the label before it.
+pub fn without_cut_start(tail: &[u8]) -> &[u8] {
+    let near = &tail[..tail.len() / 2];
+    let next_word = || near.iter().skip(LABEL_REACH).position(u8::is_ascii_whitespace).map(|at| at + LABEL_REACH);
+    &tail[memchr::memchr(b'\n', near).or_else(next_word).map_or(0, |at| at + 1)..]
+}
+
+/// The start of a line that is yet to be masked.
+pub fn line_start(line: &[u8], bytes: usize) -> &[u8] {
+    if line.len() <= bytes { line } else { without_cut_end(&line[..bytes]) }
 }
 
 pub fn indent_of(line: &str) -> usize {
@@ -108,38 +110,18 @@ pub fn encode_path(path: &str) -> String {
     encode(path).replace("%2F", "/")
 }
 
-/// Whether a line reads like an error. It is a hint for ranking, never a verdict.
-pub fn sounds_bad(line: &str) -> bool {
-    regex!(concat!(
-        r"(?i-u)\b(err|errors?|fail(s|ed|ure|ing)?|fatal|panic|unable|cannot|can't|couldn't|could not|not found|",
-        r"timed out|timeout|refused|denied|forbidden|invalid|unexpected(ly)?|expected|want(ed)?|got|exceeded|",
-        r"mismatch|missing|undefined|no such|did not|didn't|should)\b|(?-i:[a-z](Error|Exception)\b)"
-    ))
-    .is_match(line)
+/// For JavaScript's and Go's patterns alike; `regex::escape` also escapes what those would refuse.
+pub fn escape_pattern(text: &str) -> String {
+    regex!(r"[\\.+*?()|\[\]{}^$]").replace_all(text, r"\$0").into_owned()
 }
 
-#[cfg(test)]
-mod tests {
-    /// A pattern is compiled only when a log first needs it, so a bad one could otherwise hide for long.
-    #[test]
-    fn every_pattern_in_the_source_compiles() {
-        let literal = r##"r#"(?s:(.*?))"#|r?"([^"]*)""##;
-        let call = regex::Regex::new(&format!(r"regex!\(\s*(?:concat!\()?((?:\s*(?:{literal}),?)+)")).unwrap();
-        let literal = regex::Regex::new(literal).unwrap();
-        let mut count = 0;
-        for file in walkdir::WalkDir::new("src").into_iter().flatten().filter(|entry| entry.file_type().is_file()) {
-            for found in call.captures_iter(&std::fs::read_to_string(file.path()).unwrap()) {
-                let parts = literal.captures_iter(&found[1]).map(|part| part.get(1).or(part.get(2)).unwrap().as_str());
-                let pattern: String = parts.collect();
-                // Test builds have Unicode's tables, through proptest; release builds do not.
-                assert!(
-                    ["(?i)", "(?i:", r"\p", r"\D", r"\B"].iter().all(|unicode| !pattern.contains(unicode)),
-                    "{pattern}"
-                );
-                super::ascii_regex(&pattern);
-                count += 1;
-            }
-        }
-        assert!(count > 100, "only {count} patterns were found");
-    }
+/// One word for a POSIX shell. Names hold no control characters by the time they are in a report.
+pub fn shell_quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
+}
+
+pub fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    let first = letters.next().into_iter().flat_map(char::to_uppercase);
+    first.chain(letters).collect()
 }

@@ -1,8 +1,9 @@
 //! Cuts a message into text, trees, diffs and stacks. What does not parse stays text.
 
 use super::{dump, gomega, stack};
-use crate::report::card::{Block, DiffLine, Node, Side};
+use crate::model::card::{Block, DiffLine, Node, Side};
 use crate::text::dedent;
+use similar::{Algorithm, ChangeTag};
 
 /// A shorter dump reads well as it is.
 const SHORTEST_DUMP: usize = 70;
@@ -43,7 +44,7 @@ pub fn conditions(blocks: &[Block]) -> Vec<String> {
 
 fn comparison(message: &str) -> Option<(std::ops::Range<usize>, Vec<DiffLine>)> {
     let printed = regex!(
-        r"(?m)(?:^[ \t]*expected: .*\n.*\n\s*Diff:\n.*\n.*\n|\(-\w+,? \+\w+\):?\n)((?:[ \t]*[-+@ \t\u{a0}].*(?:\n|\z))+)"
+        r"(?m)(?:^[ \t]*expected: .*\n.*\n\s*Diff:\n.*\n.*\n|\(-\w+,? \+\w+\):?\n)((?:[ \t]*[-+@ \t].*(?:\n|\z))+)"
     );
     if let Some(found) = printed.captures(message) {
         let body = found.get(1)?.as_str();
@@ -77,12 +78,13 @@ fn diff(expected: &str, actual: &str) -> Option<Vec<DiffLine>> {
     if wanted.len().max(got.len()) > MOST_DIFFED || expected == actual {
         return None;
     }
-    let side = |part: diff::Result<&&str>| match part {
-        diff::Result::Left(text) => (Side::Expected, (*text).to_owned()),
-        diff::Result::Right(text) => (Side::Actual, (*text).to_owned()),
-        diff::Result::Both(text, _) => (Side::Both, (*text).to_owned()),
+    let side = |change: similar::Change<&str>| match change.tag() {
+        ChangeTag::Delete => (Side::Expected, change.value().to_owned()),
+        ChangeTag::Insert => (Side::Actual, change.value().to_owned()),
+        ChangeTag::Equal => (Side::Both, change.value().to_owned()),
     };
-    let parts: Vec<(Side, String)> = diff::slice(&wanted, &got).into_iter().map(side).collect();
+    let edits = similar::capture_diff_slices(Algorithm::Myers, &wanted, &got);
+    let parts: Vec<(Side, String)> = edits.iter().flat_map(|edit| edit.iter_changes(&wanted, &got)).map(side).collect();
     if by_lines {
         return Some(parts.into_iter().map(|(side, text)| DiffLine { side, parts: vec![(text, false)] }).collect());
     }

@@ -7,7 +7,7 @@
 //! {"replicas": 2}
 //! ```
 
-use crate::report::card::Node;
+use crate::model::card::Node;
 
 const DEEPEST: usize = 48;
 
@@ -132,11 +132,8 @@ pub fn conditions(node: &Node, found: &mut Vec<String>) {
 }
 
 fn go_date(call: &str) -> Option<String> {
-    let parts = regex!(r"\((\d+), time\.(\w{3})\w*, (\d+), (\d+), (\d+), (\d+), \d+, (time\.UTC)?").captures(call)?;
-    let month = crate::scan::time::month(&parts[2])?;
-    let zone = if parts.get(7).is_some() { " UTC" } else { "" };
-    Some(format!(
-        "{:0>4}-{month:02}-{:0>2} {:0>2}:{:0>2}:{:0>2}{zone}",
-        &parts[1], &parts[3], &parts[4], &parts[5], &parts[6]
-    ))
+    let (time, rest) =
+        chrono::NaiveDateTime::parse_and_remainder(call, "time.Date(%Y, time.%B, %d, %H, %M, %S").ok()?;
+    let zone = if rest.contains("time.UTC") { " UTC" } else { "" };
+    Some(format!("{time}{zone}"))
 }

@@ -78,8 +78,13 @@ pub fn error(text: &str) -> Option<(&str, String)> {
     }
     if prose.trim().is_empty() {
         // The text was cut before the error's own words, but its dump has them.
-        let field = regex!(r#"\b(?:s|msg|Message): "((?:[^"\\]|\\.)*)"#).captures(rest);
-        prose = field.map(|field| field[1].replace("\\n", "\n").replace("\\\"", "\"")).unwrap_or_default();
+        prose = dumped_error(rest).unwrap_or_default();
     }
     Some((&text[..phrase.start()], dedent(&prose)))
+}
+
+/// The text of an error, from a dump of it.
+pub fn dumped_error(dump: &str) -> Option<String> {
+    let field = regex!(r#"\b(?:s|msg|Message): "((?:[^"\\]|\\.)*)"#).captures(dump)?;
+    Some(field[1].replace("\\n", "\n").replace("\\\"", "\""))
 }

@@ -2,10 +2,11 @@
 //! so no pairs are compared and the order of the input does not matter.
 
 use super::Symptom;
-use super::words::{is_generic, words};
-use crate::order::Order;
-use crate::report::{Failure, Group, Status, file_name};
+use crate::labels::file_name;
+use crate::model::{Failure, Group, Masked, Status};
 use crate::text::{hash, shorten, squeeze};
+use crate::vocabulary::tokens::sentence_key;
+use crate::vocabulary::words::is_generic;
 use foldhash::{HashMap, HashSet};
 
 /// In a sentence this long, one differing word is a name that nothing else marked as one.
@@ -14,11 +15,8 @@ const WORDS_TO_ALLOW_ONE_OFF: std::ops::Range<usize> = 8..40;
 fn keys(failure: &Failure, symptom: &Symptom) -> Vec<u64> {
     let key = &symptom.key;
     if symptom.is_generic {
-        let place = symptom.place.as_ref().or(failure.location.as_ref());
-        let place = place.map(|place| hash((key, file_name(&place.file), place.line)));
-        let step = failure
-            .step()
-            .map(|step| hash((key, words(step).into_iter().filter_map(|word| word.key).collect::<Vec<_>>())));
+        let place = symptom.place_or(failure.location.as_ref()).map(|(file, line)| hash((key, file_name(file), line)));
+        let step = failure.step.as_ref().map(|step| hash((key, sentence_key(step))));
         // With no names to ignore, one telling word is enough; and tests that were cut short were cut together.
         let is_telling = |word: &String| !is_generic(word) && word.chars().all(char::is_alphabetic);
         let is_same = failure.status == Status::Unfinished
@@ -39,10 +37,11 @@ fn keys(failure: &Failure, symptom: &Symptom) -> Vec<u64> {
 /// Sets each failure's group, and returns the groups: those that fail the run first, then the largest.
 pub fn assign(failures: &mut [Failure], symptoms: &[Symptom]) -> Vec<Group> {
     let mut leaders: Vec<usize> = (0..failures.len()).collect();
-    let mut owners: HashMap<u64, usize> = HashMap::default();
+    let mut owners: HashMap<(u64, bool), usize> = HashMap::default();
     for (at, (failure, symptom)) in failures.iter().zip(symptoms).enumerate() {
         for key in keys(failure, symptom) {
-            let other = *owners.entry(key).or_insert(at);
+            // What cannot fail the job stands apart.
+            let other = *owners.entry((key, failure.blocking)).or_insert(at);
             let (a, b) = (leader(&mut leaders, at), leader(&mut leaders, other));
             leaders[a.max(b)] = a.min(b);
         }
@@ -50,9 +49,9 @@ pub fn assign(failures: &mut [Failure], symptoms: &[Symptom]) -> Vec<Group> {
     let mut members: HashMap<usize, Vec<usize>> = HashMap::default();
     (0..failures.len()).for_each(|at| members.entry(leader(&mut leaders, at)).or_default().push(at));
     let mut groups: Vec<_> = members.into_values().map(|members| (describe(&members, symptoms), members)).collect();
-    groups.order_by(|(group, members)| {
-        let gravity = members.iter().map(|&at| (failures[at].status, failures[at].kind)).min();
-        let first = members.iter().map(|&at| &failures[at].id).min().cloned();
+    groups.sort_by_cached_key(|(group, members)| {
+        let gravity = members.iter().map(|&at| (!failures[at].blocking, failures[at].status, failures[at].kind)).min();
+        let first = members.iter().map(|&at| failures[at].id).min();
         (gravity, std::cmp::Reverse(group.count), group.symptom.clone(), first)
     });
     for (index, (_, members)) in groups.iter().enumerate() {
@@ -76,7 +75,7 @@ fn describe(members: &[usize], symptoms: &[Symptom]) -> Group {
     if headlines.len() == 1 {
         texts = headlines.into_iter().collect();
     }
-    texts.order_by(|text| *text);
+    texts.sort_unstable();
     texts.dedup();
     let mut uses: HashMap<&str, usize> = HashMap::default();
     for text in &texts {
@@ -99,9 +98,16 @@ fn describe(members: &[usize], symptoms: &[Symptom]) -> Group {
         }
     }
     Group {
-        symptom: shorten(&squeeze(title.join(" ").trim_matches('…')), 260),
+        symptom: Masked::new(shorten(&squeeze(without_loose_ends(&title.join(" "))), 260)),
         count: members.len(),
-        varies,
+        varies: varies.iter().map(Masked::new).collect(),
         issues: Vec::new(),
     }
+}
+
+/// `a (b …` gives `a`: the bracket closes in what varies.
+fn without_loose_ends(title: &str) -> &str {
+    let Some(shared) = title.strip_suffix('…') else { return title.trim_start_matches('…') };
+    let open = shared.rfind(" (").filter(|&at| !shared[at..].contains(')'));
+    shared[..open.unwrap_or(shared.len())].trim_start_matches('…')
 }

@@ -1,7 +1,24 @@
 //! Stack traces of Go and the JVM.
 
-use crate::report::Location;
-use crate::report::card::Frame;
+use crate::model::card::Frame;
+use crate::vocabulary::SourceLine;
+
+const STANDARD_PACKAGES: &str = "runtime testing reflect sync panic internal syscall os net time io bufio context fmt \
+                                 flag strings encoding crypto java jdk sun junit";
+const FRAMEWORKS: [&str; 12] = [
+    "onsi/ginkgo",
+    "onsi/gomega",
+    "stretchr/testify",
+    "gotest.tools/v3/assert",
+    "e2e/framework/ginkgowrapper",
+    "apimachinery/pkg/util/runtime",
+    "apimachinery/pkg/util/wait",
+    "_testmain.go",
+    "org.junit",
+    "org.apache.maven",
+    "org.gradle",
+    "org.testng",
+];
 
 /// The frame that starts at the first of these lines, and how many lines it takes.
 pub fn frame(lines: &[&str]) -> Option<(Frame, usize)> {
@@ -13,7 +30,8 @@ pub fn frame(lines: &[&str]) -> Option<(Frame, usize)> {
             let function = first.trim_start_matches("created by ").split(" in goroutine").next()?;
             let function =
                 function.strip_suffix(')').and_then(|call| call.rsplit_once('(')).map_or(function, |call| call.0);
-            let is_go = location(place).is_some_and(|place| place.file.ends_with(".go") || place.file.ends_with(".s"));
+            let is_go =
+                SourceLine::parse(place).is_some_and(|place| place.file.ends_with(".go") || place.file.ends_with(".s"));
             (is_go && !function.is_empty() && !function.contains([' ', ':'])).then_some((function, place, 2))?
         }
     };
@@ -23,55 +41,10 @@ pub fn frame(lines: &[&str]) -> Option<(Frame, usize)> {
     ))
 }
 
-pub fn location(place: &str) -> Option<Location> {
-    let (file, line) = place.rsplit_once(':')?;
-    // That may have been a column.
-    let (file, line) = file.rsplit_once(':').filter(|(_, line)| line.parse::<u32>().is_ok()).unwrap_or((file, line));
-    Some(Location { file: file.to_owned(), line: line.parse().ok().filter(|_| !file.contains(' '))? })
-}
-
 fn is_own(function: &str, place: &str) -> bool {
     let package = function.split(['.', '/']).next().unwrap_or_default();
-    let is_standard = matches!(
-        package,
-        "runtime"
-            | "testing"
-            | "reflect"
-            | "sync"
-            | "panic"
-            | "internal"
-            | "syscall"
-            | "os"
-            | "net"
-            | "time"
-            | "io"
-            | "bufio"
-            | "context"
-            | "fmt"
-            | "flag"
-            | "strings"
-            | "encoding"
-            | "crypto"
-            | "java"
-            | "jdk"
-            | "sun"
-            | "junit"
-    );
-    let frameworks = [
-        "onsi/ginkgo",
-        "onsi/gomega",
-        "stretchr/testify",
-        "gotest.tools/v3/assert",
-        "e2e/framework/ginkgowrapper",
-        "apimachinery/pkg/util/runtime",
-        "apimachinery/pkg/util/wait",
-        "_testmain.go",
-        "org.junit",
-        "org.apache.maven",
-        "org.gradle",
-        "org.testng",
-    ];
-    !is_standard && !frameworks.iter().any(|framework| function.contains(framework) || place.contains(framework))
+    let is_standard = STANDARD_PACKAGES.split(' ').any(|standard| standard == package);
+    !is_standard && !FRAMEWORKS.iter().any(|framework| function.contains(framework) || place.contains(framework))
 }
 
 /// The innermost frame of the project's own code.

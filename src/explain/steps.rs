@@ -1,8 +1,9 @@
 //! The course of a test, from its output: its steps, and the point at which it failed.
 
-use crate::report::Step;
-use crate::scan::time;
+use crate::model::{Masked, Step};
+use crate::pattern::rule;
 use crate::text::shorten;
+use crate::vocabulary::time;
 
 const MOST_STEPS: usize = 60;
 
@@ -14,9 +15,16 @@ pub struct Timeline<'a> {
 }
 
 impl<'a> Timeline<'a> {
-    /// Of the first attempt, or else of the last.
-    pub fn of(output: &'a str, is_first: bool) -> Self {
-        let retry = output.rfind("Retrying ↺").filter(|_| !is_first).unwrap_or(0);
+    pub fn of_first_attempt(output: &'a str) -> Self {
+        Self::from(output, 0)
+    }
+
+    pub fn of_last_attempt(output: &'a str) -> Self {
+        Self::from(output, output.rfind("Retrying ↺").unwrap_or(0))
+    }
+
+    /// `retry` is where the attempt starts.
+    fn from(output: &'a str, retry: usize) -> Self {
         let failed = regex!(r"(?m)^[ \t]*\[(FAILED|PANICKED|TIMEDOUT|INTERRUPTED)\].*|^.{0,24}\d: FAIL: .*")
             .find_at(output, retry);
         // v1 marks nothing, but clean-up comes straight after.
@@ -31,14 +39,24 @@ impl<'a> Timeline<'a> {
         Some((self.lead.lines().take(50).find_map(time)?, self.lead.lines().rev().take(50).find_map(time)?))
     }
 
+    /// The one that was running when it failed.
+    pub fn failed_step(&self) -> Option<Masked> {
+        let last = self.last_steps(1).pop()?;
+        last.failed.then_some(last.text)
+    }
+
     pub fn steps(&self) -> Vec<Step> {
+        self.last_steps(MOST_STEPS)
+    }
+
+    fn last_steps(&self, count: usize) -> Vec<Step> {
         if !self.lead.contains("STEP: ") {
             return Vec::new();
         }
         let lines: Vec<&str> = self.lead.lines().collect();
         let text = |line: &'a str| line.trim_start().strip_prefix("STEP: ");
         let mut starts: Vec<usize> = (0..lines.len()).filter(|&at| text(lines[at]).is_some()).collect();
-        starts.drain(..starts.len().saturating_sub(MOST_STEPS));
+        starts.drain(..starts.len().saturating_sub(count));
         // Only differences are used, so any year will do that the first full date agrees with.
         let near = starts.first().and_then(|&at| time::of_line(lines[at], 0)).unwrap_or(0);
         // v1 gives a step no time, so the line before it stands in.
@@ -48,7 +66,8 @@ impl<'a> Timeline<'a> {
         times.push(running.and_then(|_| time_at(lines.len() - 1)));
         let suffix = regex!(r"( - \S+:\d+)?( @)? \d\d/\d\d/\d\d [\d:.]+$");
         let steps = starts.iter().zip(times.windows(2)).map(|(&at, times)| Step {
-            text: shorten(&suffix.replace(text(lines[at]).unwrap_or_default(), ""), 200),
+            text: Masked::new(suffix.replace(text(lines[at]).unwrap_or_default(), ""))
+                .edited(|text| shorten(text, 200)),
             seconds: times[0]
                 .zip(times[1])
                 .map(|(start, end)| (end - start) as f64 / 1000.0)
@@ -61,10 +80,25 @@ impl<'a> Timeline<'a> {
 
 /// Whether the step on the first of these lines was over when the test failed on the last.
 fn has_ended(lines: &[&str]) -> bool {
-    // Only verbose output marks where a node starts. Without it, Kubernetes' own set-up is known by its words.
-    let is_set_up = regex!(
-        r"STEP: (Creating a kubernetes client|Building a namespace api object|Waiting for .* to be provisioned in namespace)"
-    );
-    lines.iter().any(|line| regex!(r"^\s*(> Enter )?\[(It|(Just)?BeforeEach)\] ").is_match(line))
-        || is_set_up.is_match(lines[0]) && lines[lines.len() - 1].contains("] in [It] - ")
+    let starts_node = |line: &&str| regex!(r"^\s*(> Enter )?\[(It|(Just)?BeforeEach)\] ").is_match(line);
+    lines.iter().any(starts_node) || SET_UP.is_match(lines[0]) && lines[lines.len() - 1].contains("] in [It] - ")
+}
+
+rules! {
+    /// Only verbose output marks where a node starts. Without it, the steps of a set-up are known by their words.
+    static SET_UP = [
+        rule("a client", "Kubernetes' e2e framework", "STEP: Creating a kubernetes client", "STEP: Creating a kubernetes client"),
+        rule(
+            "a namespace",
+            "Kubernetes' e2e framework",
+            "STEP: Building a namespace api object",
+            "STEP: Building a namespace api object, basename pods",
+        ),
+        rule(
+            "a namespace's defaults",
+            "Kubernetes' e2e framework",
+            "STEP: Waiting for .* to be provisioned in namespace",
+            "STEP: Waiting for kube-root-ca.crt to be provisioned in namespace",
+        ),
+    ];
 }

@@ -1,9 +1,11 @@
 //! A failure's headline, and the words by which it is compared with others.
 
 use super::gist::{self, Direction, Gist};
-use super::words::{is_generic, words};
-use crate::report::Location;
+use crate::model::Location;
 use crate::text::{shorten, squeeze};
+use crate::vocabulary::SourceLine;
+use crate::vocabulary::tokens::sentence_key;
+use crate::vocabulary::words::is_generic;
 
 const HEADLINE_BYTES: usize = 200;
 /// A cause with fewer telling words than this needs the clause before it.
@@ -20,15 +22,11 @@ pub struct Symptom {
     pub is_generic: bool,
     /// All that the failure says in words, for matching against issues.
     pub sentence: String,
-    pub place: Option<Location>,
-}
-
-fn key_of(text: &str) -> Vec<String> {
-    words(text).into_iter().filter_map(|word| word.key).collect()
+    pub place: Option<SourceLine>,
 }
 
 fn telling(text: &str) -> usize {
-    key_of(text)
+    sentence_key(text)
         .iter()
         .filter(|word| !is_generic(word) && (word.len() > 2 || word.contains(char::is_alphabetic)))
         .count()
@@ -48,15 +46,21 @@ impl Symptom {
             Gist { is_whole: true, .. } => (sentence.clone(), sentence.clone()),
             _ => root_cause(&sentence),
         };
-        let mut key = key_of(&text);
+        let mut key = sentence_key(&text);
         let is_generic = telling(&text) < 2;
         if is_generic && let Some(demand) = &gist.demand {
             key.push(demand.clone());
         }
         let text = if gist.demand.is_some() { headline.clone() } else { text };
-        let detail = gist.detail.as_deref().filter(|detail| !headline.contains(detail));
+        let detail = gist.particulars.as_deref().filter(|detail| !headline.contains(detail));
         let headline = detail.map_or(headline.clone(), |detail| join(&[headline.trim_end_matches(':'), detail]));
         Self { headline: shorten(&headline, HEADLINE_BYTES + 60), text, key, is_generic, sentence, place: gist.place }
+    }
+
+    /// The file and line that its own sentence names, or else those given.
+    pub fn place_or<'a>(&'a self, location: Option<&'a Location>) -> Option<(&'a str, u32)> {
+        let own = self.place.as_ref().map(|place| (place.file.as_str(), place.line));
+        own.or(location.map(|place| (place.file.as_str(), place.line)))
     }
 
     /// All that the message says is that a process failed.
@@ -66,7 +70,7 @@ impl Symptom {
 
     /// For a failure whose parser chose the headline.
     pub fn stated(headline: &str) -> Self {
-        Self { headline: headline.to_owned(), ..Self::of(headline, Direction::FromStart) }
+        Self { headline: shorten(headline, HEADLINE_BYTES + 60), ..Self::of(headline, Direction::FromStart) }
     }
 }
 

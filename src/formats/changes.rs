@@ -8,7 +8,7 @@
 //! ```
 
 use super::mentions::references;
-use crate::report::Change;
+use crate::model::{Change, Masked};
 
 fn entry_start() -> &'static regex::Regex {
     regex!(
@@ -61,10 +61,10 @@ pub fn read_message(message: &str, commit: Option<&str>) -> Change {
     let reverts = regex!(r"This reverts commit ([0-9a-f]{7,40})|(?m)^\s*Reverts (\S*#\d+)").captures(message);
     let reverts = reverts.or_else(|| regex!(r#"^Revert "(.*)"()"#).captures(title));
     let mut change = Change {
-        title: title.to_owned(),
-        commit: commit.map(str::to_owned),
+        title: Masked::new(title),
+        commit: commit.map(Masked::new),
         pull,
-        reverts: reverts.and_then(|what| Some(what.get(1).or(what.get(2))?.as_str().to_owned())),
+        reverts: reverts.and_then(|what| Some(Masked::new(what.get(1).or(what.get(2))?.as_str()))),
         ..Change::default()
     };
     let fixing = regex!(r"(?i-u)(partially |partly |not )?\b(fix(e[sd])?|close[sd]?|resolve[sd]?)\b[:* ]*(issue )?$");

@@ -8,28 +8,37 @@
 //!   * could not run steps: step e2e-aws failed: ...
 //! ```
 
-use super::{Finding, Findings, Format, Line, Role};
-use crate::report::Kind;
+use super::prow_log::why_stopped;
+use super::{Collector, Finding, Format, Line, Role};
+use crate::model::Kind;
+use crate::pattern::rule;
 use crate::scan::Excerpt;
 use crate::text::{dedent, go_seconds, lossy};
 
 /// A step's error is at the end of its output.
 const STEP_LINES: usize = 200;
-/// A build's failed attempts are among this many latest failures when it succeeds.
+/// What a later line takes back is among this many latest failures.
 const RETRY_REACH: usize = 100;
 
 #[derive(Default)]
 pub struct CiOperator {
-    /// The pod or build whose output is being printed, and where that began.
-    printing: Option<(String, u64, Kind)>,
+    /// The pod or build whose output is being printed.
+    printing: Option<Printing>,
     /// The latest output, under its pod's name.
     printed: Vec<(String, String)>,
     errors: Option<(u32, Excerpt)>,
 }
 
+struct Printing {
+    name: String,
+    kind: Kind,
+    position: u64,
+    line: u32,
+}
+
 impl Format for CiOperator {
     #[inline]
-    fn line(&mut self, line: &Line, found: &mut Findings) {
+    fn line(&mut self, line: &Line, found: &mut Collector) {
         if let [b'I' | b'E' | b'W', _, _, _, b'[', b'2', ..] = line.text {
             self.entry(line, found);
         } else if let Some((_, errors)) = &mut self.errors {
@@ -37,9 +46,10 @@ impl Format for CiOperator {
         }
     }
 
-    fn finish(&mut self, end: &Line, found: &mut Findings) {
+    fn finish(&mut self, end: &Line, found: &mut Collector) {
         self.end_printing(end, found);
         let Some((line, errors)) = self.errors.take() else { return };
+        disown_entrypoints(line, found);
         let message = dedent(&errors.into_text());
         let headline = message.lines().next().map(|first| first.trim_start_matches("* ").to_owned());
         let name = "ci-operator".to_owned();
@@ -56,7 +66,7 @@ impl Format for CiOperator {
 }
 
 impl CiOperator {
-    fn entry(&mut self, line: &Line, found: &mut Findings) {
+    fn entry(&mut self, line: &Line, found: &mut Collector) {
         let text = lossy(line.text);
         let Some(entry) = regex!(r"^(?:INFO|ERRO|WARN)\[[\dT:-]+Z\] ?(.*)").captures(&text) else { return };
         let entry = entry.get(1).map_or("", |entry| entry.as_str());
@@ -66,23 +76,31 @@ impl CiOperator {
             return;
         }
         self.finish(line, found);
-        let from = line.before.position();
+        let printing = |name: &str, kind| Printing {
+            name: name.to_owned(),
+            kind,
+            position: line.before.position(),
+            line: line.number,
+        };
         if let Some(pod) = regex!(r"^Logs for container \S+ in pod (\S+):").captures(entry) {
-            self.printing = Some((pod[1].to_owned(), from, Kind::Step));
+            self.printing = Some(printing(&pod[1], Kind::Step));
         } else if let Some(build) = regex!(r"^Build (\S+) failed, printing logs:").captures(entry) {
-            self.printing = Some((build[1].to_owned(), from, Kind::Build));
+            self.printing = Some(printing(&build[1], Kind::Build));
         } else if let Some(build) = regex!(r"^Build (\S+) succeeded").captures(entry) {
-            let latest = found.failures.len().saturating_sub(RETRY_REACH)..;
+            let latest = found.failures.list.len().saturating_sub(RETRY_REACH)..;
             found
                 .failures
+                .list
                 .extract_if(latest, |failed| failed.role == Role::Suspect && failed.name == build[1])
                 .for_each(drop);
         } else if let Some(step) = regex!(r"^Step (\S+) failed after (\S+)\.").captures(entry) {
             let printed = self.printed.extract_if(.., |(pod, _)| *pod == step[1]).map(|(_, text)| text);
             let message = printed.collect::<Vec<_>>().join("\n");
+            let headline = why_stopped(&message);
             found.add(Finding {
                 kind: Kind::Step,
-                role: if quotes_failed_tests(&message) { Role::RunsTests } else { Role::Own },
+                role: if headline.is_none() && FAILED_TESTS.is_match(&message) { Role::RunsTests } else { Role::Own },
+                headline,
                 name: step[1].to_owned(),
                 seconds: go_seconds(&step[2]),
                 message,
@@ -96,9 +114,10 @@ impl CiOperator {
         }
     }
 
-    fn end_printing(&mut self, end: &Line, found: &mut Findings) {
-        let Some((name, from, kind)) = self.printing.take() else { return };
-        let printed = end.before.since(from);
+    fn end_printing(&mut self, end: &Line, found: &mut Collector) {
+        let Some(Printing { name, kind, position, line }) = self.printing.take() else { return };
+        disown_entrypoints(line, found);
+        let printed = end.before.since(position);
         let lines: Vec<&str> = printed.lines().skip(1).collect();
         let message = dedent(&lines[lines.len().saturating_sub(STEP_LINES)..].join("\n"));
         if kind == Kind::Build {
@@ -111,12 +130,23 @@ impl CiOperator {
     }
 }
 
-fn quotes_failed_tests(message: &str) -> bool {
-    regex!(concat!(
-        r"(?m)^\s*(Summarizing \d+ Failure|FAIL! -|--- FAIL: |=== FAIL: |FAIL\t|Failing tests:|Blocking test failures:|",
-        r"Test Suite Failed|error: \d+ (\w+ )?fail|Suite run returned error)"
-    ))
-    .is_match(message)
+/// Each step has an entrypoint like the job's. What it says in the step's quoted output is of that step alone.
+fn disown_entrypoints(from_line: u32, found: &mut Collector) {
+    let latest = found.failures.list.len().saturating_sub(RETRY_REACH)..;
+    found.failures.list.extract_if(latest, |fault| fault.kind == Kind::Infra && fault.line > from_line).for_each(drop);
+}
+
+rules! {
+    /// What shows, in a step's output, that the step ran tests and they failed.
+    static FAILED_TESTS = [
+        rule("a summary", "Ginkgo", r"^\s*Summarizing \d+ Failure", "Summarizing 2 Failures:"),
+        rule("a suite's verdict", "Ginkgo", r"^\s*(FAIL! -|Test Suite Failed)", "FAIL! -- 1 Passed | 2 Failed"),
+        rule("a test's verdict", "go test, gotestsum", r"^\s*(---|===) FAIL: ", "--- FAIL: TestCart (0.00s)"),
+        rule("a package's verdict", "go test", r"^\s*FAIL\t", "FAIL\tshop/cart\t0.1s"),
+        rule("a closing list", "openshift-tests", r"^\s*(Failing tests|Blocking test failures):", "Failing tests:"),
+        rule("a count", "openshift-tests", r"^\s*error: \d+ (\w+ )?fail", "error: 2 fail, 30 pass, 4 skip (1m2s)"),
+        rule("a last word", "openshift-tests", r"^\s*Suite run returned error", "Suite run returned error: 2 fail"),
+    ];
 }
 
 /// Turns a JUnit case into a step if a harness wrote it. `container` is its test suite's name.
@@ -128,13 +158,14 @@ pub fn recognise_step(finding: &mut Finding, container: &str) {
         return;
     }
     finding.kind = Kind::Step;
+    finding.headline = why_stopped(&finding.message);
     finding.alias = regex!(r"(\S+) container \S+$").captures(&finding.name).map(|pod| pod[1].to_owned());
     let runs_tests =
         is_kubetest && regex!(r"^(\w+ )?Tests?$|[Gg]inkgo|^SkewTest$|^UpgradeTest$").is_match(&finding.name);
     finding.role =
         if finding.name == "Overall" || finding.name.starts_with("Run multi-stage test ") && finding.alias.is_none() {
             Role::Summary
-        } else if runs_tests || quotes_failed_tests(&finding.message) {
+        } else if finding.headline.is_none() && (runs_tests || FAILED_TESTS.is_match(&finding.message)) {
             Role::RunsTests
         } else {
             Role::Own

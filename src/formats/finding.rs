@@ -1,28 +1,30 @@
 //! What parsers produce.
 
-use super::names;
+use super::{Runner, names};
 use crate::limits;
-use crate::report::{Change, IssueRef, Kind, Location, Outcome, Runner, Status};
-use crate::text::cut_middle;
+use crate::model::{Cause, Change, IssueRef, Kind, Outcome, Status};
+use crate::text::{cut_middle, shorten};
+use crate::vocabulary::SourceLine;
 use foldhash::HashSet;
-use std::ops::RangeInclusive;
 
-/// One sighting of a failure.
+/// One report of a failure, in one place of one file.
 #[derive(Clone, Debug, Default)]
 pub struct Finding {
     pub kind: Kind,
     pub status: Status,
-    pub runner: Runner,
+    pub runner: Option<&'static Runner>,
     pub role: Role,
     pub name: String,
     /// What other formats call the same thing.
     pub alias: Option<String>,
     pub suite: Option<String>,
+    /// The suite is a folder below the one in which the tests ran, rather than a name.
+    pub is_suite_folder: bool,
     pub message: String,
     pub output: String,
     /// Set only where the parser knows better than the message tells.
     pub headline: Option<String>,
-    pub location: Option<Location>,
+    pub location: Option<SourceLine>,
     pub seconds: Option<f64>,
     pub source: String,
     pub line: u32,
@@ -31,7 +33,19 @@ pub struct Finding {
     pub from_junit: bool,
     /// The runner's own last word on the test, after any retries.
     pub is_final: bool,
+    /// A later run of it passed, which makes it a flake if the job accepted that.
+    pub has_passed_since: bool,
+    /// It is unfinished only in that the text ended first.
+    pub is_open_ended: bool,
+    /// It cannot fail its job.
+    pub is_informing: bool,
     pub mentions: Vec<Mention>,
+}
+
+impl Finding {
+    pub fn test_id(&self) -> u64 {
+        names::test_id(self.suite.as_deref(), &self.name)
+    }
 }
 
 /// When a finding deserves a card.
@@ -56,112 +70,106 @@ pub struct Mention {
     pub line: u32,
 }
 
-/// Lines that belong to one runner, whatever other formats they resemble.
-#[derive(Clone, Debug)]
-pub struct Span {
-    pub runner: Runner,
-    pub lines: RangeInclusive<u32>,
-    pub failed: bool,
-}
-
 /// All that was learned from one file, or from several.
 #[derive(Clone, Debug, Default)]
 pub struct Findings {
-    pub failures: Vec<Finding>,
+    pub failures: FindingList,
     /// The likeliest error lines, for a failed run in which nothing else was found.
     pub fallback: Option<Finding>,
-    /// Tests that passed, by `names::test_id`.
-    pub passed: HashSet<u64>,
-    /// Suites that ran to their end on a console that does not name the tests that pass.
-    pub finished_suites: HashSet<u64>,
-    pub console_tests: usize,
-    pub junit_tests: usize,
-    /// The last line that spoke of success, and the last that spoke of failure.
-    pub passed_at: Option<u32>,
-    pub failed_at: Option<u32>,
+    pub passes: Passes,
     pub outcome: Outcome,
-    pub mentions: Vec<Mention>,
     pub suite_mentions: Vec<Mention>,
     pub changes: Vec<Change>,
-    pub warnings: Vec<String>,
-    /// Failures past the limit.
-    pub left_out: usize,
-    /// Failures whose text was cut to stay within the limit for all.
-    pub shortened: usize,
-    pub(super) spans: Vec<Span>,
-    kept_bytes: usize,
+    /// What speaks against a pass, and is no failure that can be shown.
+    pub doubts: Vec<String>,
 }
 
 impl Findings {
-    pub fn add(&mut self, mut finding: Finding) {
-        if self.failures.len() >= limits::FAILURES {
-            self.left_out += 1;
-            return;
+    /// For a file whose end is missing for this cause. What its last lines seem to say is not known.
+    pub fn forget_ending(&mut self, cause: Cause) {
+        self.failures.list.retain(|finding| !finding.is_open_ended);
+        // The rest may hold a retry that passed, unless there is no rest to get.
+        if self.outcome != Outcome::Failed || cause.may_pass() {
+            self.outcome = Outcome::Unknown;
+            self.fallback = None;
         }
-        let (mut message, mut output) = (2 * limits::MESSAGE_BYTES, 2 * limits::OUTPUT_BYTES);
-        if self.kept_bytes > limits::KEPT_TEXT_BYTES {
-            (message, output) = (limits::SPARE_TEXT_BYTES, limits::SPARE_TEXT_BYTES);
-            self.shortened += usize::from(finding.message.len().max(finding.output.len()) > message + 64);
-        }
-        finding.message = cut_middle(finding.message, message);
-        finding.output = cut_middle(finding.output, output);
-        finding.name = crate::text::shorten(&finding.name, limits::NAME_BYTES);
-        self.kept_bytes += finding.message.len() + finding.output.len();
-        self.failures.push(finding);
-    }
-
-    pub fn pass(&mut self, suite: Option<&str>, name: &str) {
-        self.passed.insert(names::test_id(suite, name));
     }
 
     pub fn absorb(&mut self, other: Self) {
-        other.failures.into_iter().for_each(|finding| self.add(finding));
+        self.failures.absorb(other.failures);
         // A file that shows its own failure has the better lines.
-        if self.fallback.is_none() || (other.outcome == Outcome::Failed && self.outcome != Outcome::Failed) {
-            self.fallback = other.fallback.or(self.fallback.take());
+        let is_first_failed = other.outcome == Outcome::Failed && self.outcome != Outcome::Failed;
+        if self.fallback.is_none() || is_first_failed && other.fallback.is_some() {
+            self.fallback = other.fallback;
         }
-        self.passed.extend(other.passed);
-        self.finished_suites.extend(other.finished_suites);
-        self.console_tests += other.console_tests;
-        self.junit_tests += other.junit_tests;
-        self.passed_at = self.passed_at.max(other.passed_at);
-        self.failed_at = self.failed_at.max(other.failed_at);
-        if self.outcome == Outcome::Unknown || other.outcome == Outcome::Failed {
+        self.passes.absorb(other.passes);
+        if self.outcome == Outcome::Unknown || is_first_failed {
             self.outcome = other.outcome;
         }
-        self.mentions.extend(other.mentions);
         self.suite_mentions.extend(other.suite_mentions);
         self.changes.extend(other.changes);
-        self.warnings.extend(other.warnings);
-        self.left_out += other.left_out;
-        self.shortened += other.shortened;
+        self.doubts.extend(other.doubts);
+    }
+}
+
+/// What ran and did not fail.
+#[derive(Clone, Debug, Default)]
+pub struct Passes {
+    /// By `names::test_id`.
+    pub tests: HashSet<u64>,
+    /// Suites that ran all their tests and named only those that failed, by `names::suite_id`.
+    pub whole_suites: HashSet<u64>,
+    /// How many tests ran, passed or not, by each kind of file's count.
+    pub ran_on_console: usize,
+    pub ran_in_junit: usize,
+}
+
+impl Passes {
+    pub fn absorb(&mut self, other: Self) {
+        self.tests.extend(other.tests);
+        self.whole_suites.extend(other.whole_suites);
+        self.ran_on_console += other.ran_on_console;
+        self.ran_in_junit += other.ran_in_junit;
     }
 
-    /// Ends one file: names its findings' source, and tells flakes and the outcome from all of it.
-    pub fn close(mut self, source: &str) -> Self {
-        for finding in self.failures.iter_mut().chain(&mut self.fallback) {
-            finding.source = source.to_owned();
-            let also_passed = self.passed.contains(&names::test_id(finding.suite.as_deref(), &finding.name));
-            // A suite's set-up runs once in each process, so a pass beside a failure is no retry.
-            if also_passed
-                && !finding.is_final
-                && finding.status == Status::Failed
-                && !names::is_suite_node(&finding.name)
-            {
-                finding.status = Status::Flaky;
-            }
+    /// The same tests are in both kinds of file, and JUnit's count is the better.
+    pub fn ran(&self) -> usize {
+        if self.ran_in_junit > 0 { self.ran_in_junit } else { self.ran_on_console }
+    }
+}
+
+/// Findings, within the limits on their number and their text.
+#[derive(Clone, Debug, Default)]
+pub struct FindingList {
+    pub list: Vec<Finding>,
+    /// Those past the limit.
+    pub left_out: usize,
+    /// Those whose text was cut to stay within the limit for all.
+    pub shortened: usize,
+    kept_bytes: usize,
+}
+
+impl FindingList {
+    pub fn add(&mut self, mut finding: Finding) {
+        if self.list.len() >= limits::FAILURES {
+            self.left_out += 1;
+            return;
         }
-        let is_hard = |finding: &Finding| finding.status == Status::Failed && finding.role != Role::Suspect;
-        let is_open = |finding: &Finding| finding.status != Status::Flaky && Some(finding.line) > self.passed_at;
-        let flaked = self.failures.iter().any(|finding| finding.status == Status::Flaky);
-        self.outcome = if self.failed_at > self.passed_at || self.failures.iter().any(|f| is_hard(f) || is_open(f)) {
-            Outcome::Failed
-        } else if self.passed_at.is_some() || self.junit_tests > 0 || flaked {
-            Outcome::Passed
-        } else {
-            Outcome::Unknown
-        };
-        self.warnings.iter_mut().for_each(|warning| *warning = format!("{source}: {warning}"));
-        self
+        let is_full = self.kept_bytes > limits::KEPT_TEXT_BYTES;
+        let room = |usual: usize| if is_full { limits::SPARE_TEXT_BYTES } else { 2 * usual };
+        // A text that was cut before is a little longer than its room, by the mark of the cut.
+        let is_long = finding.message.len().max(finding.output.len()) > limits::SPARE_TEXT_BYTES + 64;
+        self.shortened += usize::from(is_full && is_long);
+        finding.message = cut_middle(finding.message, room(limits::MESSAGE_BYTES));
+        finding.output = cut_middle(finding.output, room(limits::OUTPUT_BYTES));
+        finding.name = shorten(&finding.name, limits::NAME_BYTES);
+        self.kept_bytes += finding.message.len() + finding.output.len();
+        self.list.push(finding);
+    }
+
+    pub fn absorb(&mut self, other: Self) {
+        other.list.into_iter().for_each(|finding| self.add(finding));
+        self.left_out += other.left_out;
+        self.shortened += other.shortened;
     }
 }

@@ -5,9 +5,10 @@
 //! compact/compact_test.go:6:12: undefined: mergeSegments
 //! ```
 
-use super::{Finding, Findings, Format, Line, Role};
+use super::go_test::GO;
+use super::{Collector, Finding, Format, Line, Role};
 use crate::limits::MESSAGE_BYTES;
-use crate::report::{Kind, Runner};
+use crate::model::Kind;
 use crate::scan::Excerpt;
 use crate::text::lossy;
 
@@ -24,19 +25,19 @@ struct Errors {
 
 impl Format for GoBuild {
     #[inline]
-    fn line(&mut self, line: &Line, found: &mut Findings) {
+    fn line(&mut self, line: &Line, found: &mut Collector) {
         if self.open.is_some() || line.text.starts_with(b"# ") {
             self.read(line, found);
         }
     }
 
-    fn finish(&mut self, _: &Line, found: &mut Findings) {
+    fn finish(&mut self, _: &Line, found: &mut Collector) {
         let Some(errors) = self.open.take().filter(|errors| errors.text.bytes() > 0) else { return };
         let message = errors.text.into_text().trim_end().to_owned();
         found.add(Finding {
             kind: Kind::Build,
             role: Role::Suspect,
-            runner: Runner::Go,
+            runner: Some(GO),
             suite: Some(errors.package.clone()),
             name: errors.package,
             headline: message.lines().next().map(str::to_owned),
@@ -48,7 +49,7 @@ impl Format for GoBuild {
 }
 
 impl GoBuild {
-    fn read(&mut self, line: &Line, found: &mut Findings) {
+    fn read(&mut self, line: &Line, found: &mut Collector) {
         let text = lossy(line.text);
         let text = text.trim_start_matches("##[error]");
         if let Some(errors) = &mut self.open {

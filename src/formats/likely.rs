@@ -7,15 +7,43 @@
 //! make: *** [Makefile:50: test] Error 1            only says that something failed
 //! ```
 
-use super::{Finding, Findings, Format, Line};
-use crate::report::Kind;
-use crate::text::{dedent, lossy, shorten};
+use super::{Collector, Finding, Format, Line};
+use crate::model::Kind;
+use crate::pattern::rule;
+use crate::text::{dedent, line_start, lossy};
+use crate::vocabulary::endings::{CLOSINGS, PASSES};
+use crate::vocabulary::klog;
+use crate::vocabulary::trouble::ERROR_LABELS;
 use std::collections::VecDeque;
 
 const KEPT_CANDIDATES: usize = 400;
 /// An error this far above the line that closes the run can still be its cause.
 const REACH_LINES: u32 = 300;
+const LINE_BYTES: usize = 2000;
 const SHOWN_LINES: usize = 40;
+
+rules! {
+    static DIAGNOSTICS = [
+        rule("a place with a column", "go, clang", r"^\S+\.[a-zA-Z]+:\d+:\d+: ", "a.go:17:28: undefined: x"),
+        rule("a place with a label", "javac, mypy", r"^\S+\.[a-zA-Z]+:\d+: (fatal )?error: ", "a.py:3: error: no"),
+        rule("a place in brackets", "tsc, MSVC", r"^\S+\.[a-zA-Z]+\(\d+,\d+\): ", "a.ts(3,9): error TS2322: no"),
+        rule("a code", "rustc", r"^error\[E\d+\]: ", "error[E0308]: mismatched types"),
+    ];
+}
+
+rules! {
+    static CRASHES = [
+        rule("a failed test", "TAP", r"^not ok \d+ [^#]*$", "not ok 2 the till opens"),
+        rule("a crash", "Go's runtime", r"^(panic|fatal error): ", "panic: no disk"),
+        rule("a killed test", "go test", r"^\*\*\* Test killed", "*** Test killed: ran too long (10m0s)."),
+        rule(
+            "a last word",
+            "kubetest",
+            r"^\S+ \S+ main\.go:\d+: Something went wrong",
+            "2027/01/02 10:00:00 main.go:316: Something went wrong: starting e2e cluster",
+        ),
+    ];
+}
 
 #[derive(Clone, Copy, PartialEq, PartialOrd, Eq, Ord)]
 enum Weight {
@@ -39,7 +67,7 @@ pub struct Likely {
 
 impl Format for Likely {
     #[inline]
-    fn line(&mut self, line: &Line, found: &mut Findings) {
+    fn line(&mut self, line: &Line, found: &mut Collector) {
         let Some(first) = line.text.first() else { return };
         self.last_text = line.number;
         if self.pattern.as_ref().is_some_and(|pattern| pattern.is_match(line.text)) {
@@ -49,7 +77,7 @@ impl Format for Likely {
         }
     }
 
-    fn finish(&mut self, end: &Line, found: &mut Findings) {
+    fn finish(&mut self, end: &Line, found: &mut Collector) {
         // A script that stops at an error prints nothing after it.
         let last = self.candidates.back().map(|(line, ..)| *line).filter(|line| line + 2 >= self.last_text);
         let (failed_at, output) = self.failed.take().unzip();
@@ -72,7 +100,7 @@ impl Format for Likely {
         found.fallback = (!output.is_empty()).then(|| Finding {
             kind: if is_build { Kind::Build } else { Kind::Log },
             name: if is_build { "Compiler or linter errors" } else { "The likeliest lines of the log" }.to_owned(),
-            headline: best.filter(|_| weight > Some(Weight::Closing)).map(|(.., text)| shorten(&lossy(text), 300)),
+            headline: best.filter(|_| weight > Some(Weight::Closing)).map(|(.., text)| lossy(text)),
             message: if weight > Some(Weight::Closing) { message } else { output.clone() },
             output: if weight > Some(Weight::Closing) { output } else { String::new() },
             line: best.map_or(self.last_text, |(line, ..)| *line),
@@ -106,35 +134,20 @@ fn may_matter(text: &[u8]) -> bool {
 }
 
 impl Likely {
-    fn read(&mut self, line: &Line, found: &mut Findings) {
-        let text = String::from_utf8_lossy(&line.text[..line.text.len().min(2000)]);
+    fn read(&mut self, line: &Line, found: &mut Collector) {
+        let text = String::from_utf8_lossy(line_start(line.text, LINE_BYTES));
         let annotated = text.strip_prefix("##[error]");
         self.is_final |= annotated.is_some();
         let text = annotated.unwrap_or(&text);
-        let passes = regex!(r"^(\+ EXIT_VALUE=0$|Finished: SUCCESS|INFO: Build completed successfully|BUILD SUCCESS)");
-        let closes = regex!(concat!(
-            r"^(g?make(\[\d+\])?: \*\*\* .*[^)]$|exit status [1-9]\d*$|\+ EXIT_VALUE=[1-9]|Finished: (FAILURE|ABORTED)|",
-            r"Process completed with exit code|ERROR: (Build did NOT|Build failed|Couldn't start|script returned|Job failed)|",
-            r"Build step .* marked build as failure|BUILD FAIL|FAILED: Build did NOT|error: failed to execute wrapped|",
-            r#"\{"component":"entrypoint".*"Error executing test process"|!!! (Error in|\[[\d :]+\] +(Call tree|\d+: )))"#
-        ));
-        let diagnoses = regex!(r"^\S+\.[a-zA-Z]+(:\d+:\d+|:\d+: (fatal )?error|\(\d+,\d+\)): |^error\[E\d+\]: ");
-        let crashes = regex!(
-            r"^(not ok \d+ [^#]*$|panic: |fatal error: |F\d{4,6} \d\d:|\*\*\* Test killed|\S+ \S+ main\.go:\d+: Something went wrong)"
-        );
-        let errs = regex!(concat!(
-            r"^((?i-u:error|fatal)\b|level=(error|fatal)|E: |npm (ERR!|error)|!!! |FAILED\b|[\w.]*(Error|Exception): |",
-            r"\S+: (line \d+: |(?i-u:error|fatal)\b|.*(command not found|No such file or directory|Permission denied)$))"
-        ));
-        if passes.is_match(text) {
+        if PASSES.is_match(text) {
             found.passed_at = Some(line.number);
-        } else if closes.is_match(text) {
+        } else if CLOSINGS.is_match(text) {
             self.keep(line, Weight::Closing, true);
-        } else if diagnoses.is_match(text) && !regex!(r"(?i-u): (warning|note|info)\b").is_match(text) {
+        } else if DIAGNOSTICS.is_match(text) && !regex!(r"(?i-u): (warning|note|info)\b").is_match(text) {
             self.keep(line, Weight::Diagnostic, true);
-        } else if crashes.is_match(text) {
+        } else if CRASHES.is_match(text) || klog::is_fatal(text) {
             self.keep(line, Weight::Crash, true);
-        } else if annotated.is_some() || errs.is_match(text) {
+        } else if annotated.is_some() || ERROR_LABELS.is_match(text) {
             self.keep(line, Weight::Error, annotated.is_some());
         }
     }
@@ -144,7 +157,7 @@ impl Likely {
             self.candidates.pop_front();
         }
         let text = line.text.strip_prefix(b"##[error]").unwrap_or(line.text);
-        self.candidates.push_back((line.number, weight, text[..text.len().min(2000)].to_vec()));
+        self.candidates.push_back((line.number, weight, line_start(text, LINE_BYTES).to_vec()));
         // A failure is often passed up through several closing lines, with clean-up between.
         let repeats = weight == Weight::Closing && self.failed.as_ref().is_some_and(|(at, _)| at + 10 > line.number);
         if shows_failure && !(repeats && self.failed.as_ref().is_some_and(|(_, output)| !output.is_empty())) {

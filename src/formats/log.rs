@@ -1,9 +1,9 @@
 //! Runs the lines of a console log through every format.
 
 use super::json_lines::{self, Event, GoEvent, Pretty};
-use super::{Findings, Format, Formats, Line, ginkgo, nesting};
+use super::{Collector, Findings, Format, Formats, Line, ginkgo, nesting};
 use crate::limits::LINE_BYTES;
-use crate::order::Order;
+use crate::model::Status;
 use crate::scan::prefix::Prefixes;
 use crate::scan::{Recent, colour, lines_of};
 use std::collections::BTreeMap;
@@ -22,7 +22,7 @@ pub struct LogParser {
     plain: Stream,
     /// `go test -json` interleaves packages, and `ginkgo -stream` nodes, so each has its own parsers.
     processes: BTreeMap<String, Stream>,
-    closed: Findings,
+    closed: Collector,
 }
 
 impl LogParser {
@@ -37,7 +37,7 @@ impl LogParser {
     pub fn block(&mut self, block: &[u8]) -> u32 {
         let first = self.number;
         let mut scratch = std::mem::take(&mut self.scratch);
-        let has_controls = memchr::memchr2(0x1b, b'\r', block).is_some();
+        let has_controls = colour::may_need_cleaning(block);
         let block = if has_controls { colour::strip(block, &mut scratch) } else { block };
         let has_returns = has_controls && memchr::memchr(b'\r', block).is_some();
         for line in lines_of(block) {
@@ -123,7 +123,7 @@ impl LogParser {
         let mut found = self.plain.finish(self.number);
         found.absorb(self.closed);
         self.processes.into_values().for_each(|stream| found.absorb(stream.finish(self.number)));
-        found.failures.order_by(|finding| finding.line);
+        found.failures.list.sort_by_key(|finding| finding.line);
         super::mentions::attach(&mut found);
         found.close(source)
     }
@@ -134,7 +134,7 @@ impl LogParser {
 struct Stream {
     formats: Formats,
     recent: Recent,
-    found: Findings,
+    found: Collector,
     /// Wrapped text whose newline is in a later event.
     unfinished: Vec<u8>,
 }
@@ -159,11 +159,15 @@ impl Stream {
         self.unfinished = whole;
     }
 
-    fn finish(mut self, number: u32) -> Findings {
+    fn finish(mut self, number: u32) -> Collector {
         if !self.unfinished.is_empty() {
             self.text(number, "\n");
         }
+        let settled = self.found.failures.list.len();
         self.formats.finish(&Line::empty(number, &self.recent), &mut self.found);
+        for finding in self.found.failures.list.iter_mut().skip(settled) {
+            finding.is_open_ended = finding.status == Status::Unfinished;
+        }
         nesting::resolve(&mut self.found);
         self.found
     }

@@ -6,8 +6,8 @@
 //! it is a duplicate of openshift/origin#17682
 //! ```
 
-use super::{Findings, Format, Line, Mention};
-use crate::report::{IssueRef, Kind};
+use super::{Collector, Format, Line, Mention};
+use crate::model::{IssueRef, Kind, Masked};
 use crate::text::lossy;
 
 /// These phrases may stand anywhere in a line, which is too slow to look for in a log. No thread is longer.
@@ -21,7 +21,7 @@ pub struct Mentions {
 
 impl Format for Mentions {
     #[inline]
-    fn line(&mut self, line: &Line, found: &mut Findings) {
+    fn line(&mut self, line: &Line, found: &mut Collector) {
         if line.number <= THREAD_LINES && !line.trimmed.is_empty() {
             self.read(line, found);
         }
@@ -29,7 +29,7 @@ impl Format for Mentions {
 }
 
 impl Mentions {
-    fn read(&mut self, line: &Line, found: &mut Findings) {
+    fn read(&mut self, line: &Line, found: &mut Collector) {
         let text = String::from_utf8_lossy(line.trimmed);
         let may_name = text.contains('#') || text.contains("/issues/") || text.len() < 40;
         let phrase = regex!(
@@ -63,15 +63,15 @@ pub fn references(text: &str) -> impl Iterator<Item = (usize, IssueRef)> {
         r"(?:\b([\w-]+/[\w.-]+))?#(\d{1,9})\b"
     ));
     pattern.captures_iter(text).filter_map(|parts| {
-        let repo = parts.get(1).or(parts.get(3)).map(|repo| repo.as_str().to_owned());
+        let repo = parts.get(1).or(parts.get(3)).map(|repo| Masked::new(repo.as_str()));
         let number = parts.get(2).or(parts.get(4))?.as_str().parse().ok().filter(|&number| number > 0)?;
         Some((parts.get_match().start(), IssueRef { repo, number }))
     })
 }
 
 /// Gives each mention to the failed test above it, or else to the first. The failures are in line order.
-pub fn attach(found: &mut Findings) {
-    let mut tests: Vec<_> = found.failures.iter_mut().filter(|finding| finding.kind == Kind::Test).collect();
+pub fn attach(found: &mut Collector) {
+    let mut tests: Vec<_> = found.failures.list.iter_mut().filter(|finding| finding.kind == Kind::Test).collect();
     for mention in std::mem::take(&mut found.mentions) {
         let above = tests.partition_point(|test| test.line <= mention.line).saturating_sub(1);
         tests.get_mut(above).map_or(&mut found.suite_mentions, |test| &mut test.mentions).push(mention);

@@ -2,6 +2,7 @@
 
 pub mod changes;
 mod ci_operator;
+mod collector;
 mod finding;
 mod ginkgo;
 mod go_build;
@@ -18,12 +19,15 @@ pub mod prow_json;
 mod prow_log;
 pub mod reconcile;
 mod robot;
+mod runner;
 
-pub use finding::{Finding, Findings, Mention, Role};
+pub use finding::{Finding, Findings, Mention, Passes, Role};
 pub use ginkgo::first_of_attempts;
 pub use log::LogParser;
+pub use runner::{JunitCase, Rerun, Runner};
 
 use crate::scan::Recent;
+use collector::Collector;
 
 /// A line without colour codes or a runner's prefix.
 pub struct Line<'a> {
@@ -38,31 +42,37 @@ pub struct Line<'a> {
 
 /// A parser of console text. It sees every line, so it decides from the first bytes whether one matters.
 trait Format: Default {
-    fn line(&mut self, line: &Line, found: &mut Findings);
+    /// The runner whose console this is.
+    const RUNNER: Option<&'static Runner> = None;
+
+    fn line(&mut self, line: &Line, found: &mut Collector);
 
     /// `end` is an empty line after the last one.
-    fn finish(&mut self, _end: &Line, _found: &mut Findings) {}
+    fn finish(&mut self, _end: &Line, _found: &mut Collector) {}
 }
 
 /// Fields rather than trait objects, so that each format's first test is inlined into the line loop.
 macro_rules! register {
     ($($field:ident: $format:ty,)*) => {
+        const RUNNERS: &[Option<&Runner>] = &[$(<$format>::RUNNER,)*];
+
         #[derive(Default)]
         struct Formats { $($field: $format,)* }
 
         impl Format for Formats {
             #[inline]
-            fn line(&mut self, line: &Line, found: &mut Findings) { $(self.$field.line(line, found);)* }
-            fn finish(&mut self, end: &Line, found: &mut Findings) { $(self.$field.finish(end, found);)* }
+            fn line(&mut self, line: &Line, found: &mut Collector) { $(self.$field.line(line, found);)* }
+            fn finish(&mut self, end: &Line, found: &mut Collector) { $(self.$field.finish(end, found);)* }
         }
     };
 }
 
+// The first runner that claims a JUnit case gets it.
 register! {
-    ginkgo: ginkgo::Ginkgo,
-    go_test: go_test::GoTest,
-    go_build: go_build::GoBuild,
     openshift: openshift::OpenShift,
+    go_test: go_test::GoTest,
+    ginkgo: ginkgo::Ginkgo,
+    go_build: go_build::GoBuild,
     robot: robot::Robot,
     ci_operator: ci_operator::CiOperator,
     prow: prow_log::ProwLog,

@@ -1,13 +1,13 @@
 //! One spelling for a test's name, whichever tool printed it.
 
-use crate::report::file_name;
+use crate::labels::file_name;
 use crate::text::{squeeze, stable_hash};
 
 /// Removes Ginkgo's node markers, as in `Pods [BeforeEach] should start`, and its trailing labels.
 pub fn spec_name(printed: &str) -> String {
     let markers = regex!(concat!(
         r"\[(It|(Just)?(Before|After)(Each|All)|DeferCleanup( \((Each|All|Container)\))?|Measurement|",
-        r"Report(Before|After)Each|Top Level)\]|^TOP-LEVEL "
+        r"Report(Before|After)Each|Top Level)\]|^ *TOP-LEVEL "
     ));
     let name = squeeze(&markers.replace_all(printed, " "));
     if let Some(node) =

@@ -1,48 +1,50 @@
 //! Formats nest: `go test` runs Ginkgo, openshift-tests runs Ginkgo, and any test may print another
 //! runner's report. The runner that owns a stretch of lines has the say over them.
 
-use super::{Finding, Findings, Role};
-use crate::order::Order;
-use crate::report::{Kind, Runner};
+use super::collector::Span;
+use super::{Collector, Finding, Role};
+use crate::model::Kind;
+use foldhash::HashSet;
 
 /// Ginkgo may print deprecation notices between its verdict and that of the Go test around it.
 const LINES_TO_WRAPPER: u32 = 60;
 
-pub fn resolve(found: &mut Findings) {
-    let spans = std::mem::take(&mut found.spans);
-    let of = |runner| spans.iter().filter(|span| span.runner == runner).collect::<Vec<_>>();
-    let (suites, consoles) = (of(Runner::Ginkgo), of(Runner::OpenShift));
-    let start = |finding: &Finding| finding.started.unwrap_or(finding.line);
+pub fn resolve(found: &mut Collector) {
+    let mut spans = std::mem::take(&mut found.spans);
+    spans.sort_by_key(|span| span.runner.name);
+    for of_runner in spans.chunk_by(|a, b| a.runner == b.runner) {
+        found.failures.list.retain(|finding| !is_quoted(finding, of_runner));
+    }
+    for of_runner in spans.chunk_by(|a, b| a.runner == b.runner) {
+        mark_wrappers(&mut found.failures.list, of_runner);
+    }
+}
 
-    found.failures.retain(|finding| {
-        let within = |spans: &[&super::finding::Span]| {
-            let at = spans.partition_point(|span| *span.lines.end() < start(finding));
-            spans.get(at).is_some_and(|span| span.lines.contains(&start(finding)))
-        };
-        match finding.runner {
-            Runner::Go => !within(&suites) && !within(&consoles),
-            Runner::Ginkgo => !within(&consoles),
-            _ => true,
-        }
-    });
+/// The spans are one runner's, in the order of their lines.
+fn is_quoted(finding: &Finding, spans: &[Span]) -> bool {
+    let start = finding.started.unwrap_or(finding.line);
+    let Some(span) = spans.get(spans.partition_point(|span| *span.lines.end() < start)) else { return false };
+    span.lines.contains(&start) && finding.runner.is_some_and(|runner| span.runner.quotes.contains(&runner.name))
+}
 
-    let mut go_tests: Vec<&mut Finding> = found
-        .failures
-        .iter_mut()
-        .filter(|finding| finding.runner == Runner::Go && finding.kind == Kind::Test)
-        .collect();
-    go_tests.order_by(|test| test.line);
-    let mut wrappers = foldhash::HashSet::default();
+/// The test in which a failed suite ran has failed only through that suite.
+fn mark_wrappers(findings: &mut [Finding], suites: &[Span]) {
+    let Some(outer) = suites[0].runner.runs_within else { return };
+    let is_outer_test =
+        |test: &Finding| test.kind == Kind::Test && test.runner.is_some_and(|runner| runner.name == outer);
+    let mut tests: Vec<&mut Finding> = findings.iter_mut().filter(|finding| is_outer_test(finding)).collect();
+    tests.sort_by_key(|test| test.line);
+    let identity = |test: &Finding| (test.name.clone(), test.suite.clone());
+    let mut wrappers = HashSet::default();
     for suite in suites.iter().filter(|suite| suite.failed) {
         let end = *suite.lines.end();
-        let next = go_tests.get(go_tests.partition_point(|test| test.line < end));
-        let wrapper = next.filter(|test| test.started.map_or(test.line - end <= LINES_TO_WRAPPER, |line| line < end));
-        wrappers.extend(wrapper.map(|test| (test.name.clone(), test.suite.clone())));
-    }
-    for test in go_tests {
-        // Without its start, a repeat of the log's end shows the wrapper by itself.
-        if !wrappers.is_empty() && wrappers.contains(&(test.name.clone(), test.suite.clone())) {
-            test.role = Role::RunsTests;
+        let Some(next) = tests.get(tests.partition_point(|test| test.line < end)) else { continue };
+        if next.started.map_or(next.line - end <= LINES_TO_WRAPPER, |started| started < end) {
+            wrappers.insert(identity(next));
         }
+    }
+    // Without its start, a repeat of the log's end shows the wrapper by itself.
+    for test in tests.into_iter().filter(|test| !wrappers.is_empty() && wrappers.contains(&identity(test))) {
+        test.role = Role::RunsTests;
     }
 }

@@ -12,14 +12,35 @@
 //!
 //! People also paste failures as `# name`, followed by the `fail [` text.
 
-use super::finding::Span;
-use super::{Finding, Findings, Format, Line};
+use super::collector::Span;
+use super::{Collector, Finding, Format, JunitCase, Line, Rerun, Runner, names};
 use crate::limits::MESSAGE_BYTES;
-use crate::order::Order;
-use crate::report::{Runner, Status};
+use crate::model::{Kind, Status};
 use crate::scan::Excerpt;
-use crate::text::{dedent, go_seconds, lossy, squeeze};
+use crate::text::{dedent, go_seconds, lossy, shell_quoted, squeeze};
 use foldhash::{HashMap, HashSet};
+
+const OPENSHIFT: &Runner = &Runner {
+    name: "openshift",
+    wrote,
+    rerun,
+    quotes: &["go", "ginkgo"],
+    has_long_names: true,
+    pairs_flakes: true,
+    home_suite: Some("openshift-tests"),
+    ..Runner::PLAIN
+};
+
+fn wrote(case: &JunitCase) -> bool {
+    case.container.starts_with("openshift-tests") || case.name.contains("[Suite:openshift")
+}
+
+/// It takes a test's exact name, so one that is masked cannot be run.
+fn rerun(failure: &Rerun) -> Option<String> {
+    let is_argument = !failure.name.starts_with('-') && !failure.name.contains(crate::secrets::MASK);
+    (failure.kind == Kind::Test && is_argument)
+        .then(|| format!("openshift-tests run-test {}", shell_quoted(failure.name)))
+}
 
 #[derive(Default)]
 pub struct OpenShift {
@@ -35,6 +56,7 @@ pub struct OpenShift {
 
 struct List {
     status: Status,
+    is_informing: bool,
     has_entries: bool,
 }
 
@@ -45,23 +67,25 @@ struct Pasted {
 }
 
 impl Format for OpenShift {
+    const RUNNER: Option<&'static Runner> = Some(OPENSHIFT);
+
     #[inline]
-    fn line(&mut self, line: &Line, found: &mut Findings) {
+    fn line(&mut self, line: &Line, found: &mut Collector) {
         let may_mark = matches!(
             line.text,
-            [b's' | b'p' | b'f', .., b'"'] | [b'F' | b'B' | b'I', .., b's', b':'] | [b'#', b' ', ..]
+            [b's' | b'p' | b'f', .., b'"'] | [b'F' | b'B' | b'I', .., b's' | b')', b':'] | [b'#', b' ', ..]
         );
         if may_mark || self.list.is_some() || self.pasted.is_some() {
             self.read(line, found);
         }
     }
 
-    fn finish(&mut self, end: &Line, found: &mut Findings) {
+    fn finish(&mut self, end: &Line, found: &mut Collector) {
         self.end_pasted(found);
         let Some((first, last)) = self.lines else { return };
-        found.spans.push(Span { runner: Runner::OpenShift, lines: first..=last, failed: false });
+        found.spans.push(Span { runner: OPENSHIFT, lines: first..=last, failed: false });
         let mut running: Vec<_> = self.running.drain().collect();
-        running.order_by(|(_, line)| *line);
+        running.sort_by_key(|(_, line)| *line);
         for (name, line) in running {
             let message = "This test started and never ended.".to_owned();
             found.add(Finding { status: Status::Unfinished, message, ..finding(&name, line.min(end.number)) });
@@ -70,7 +94,7 @@ impl Format for OpenShift {
 }
 
 fn finding(name: &str, line: u32) -> Finding {
-    Finding { runner: Runner::OpenShift, name: squeeze(name), line, ..Finding::default() }
+    Finding { runner: Some(OPENSHIFT), name: squeeze(name), line, ..Finding::default() }
 }
 
 /// Newer versions quote names as Go strings.
@@ -79,7 +103,7 @@ fn unquote(quoted: &str) -> String {
 }
 
 impl OpenShift {
-    fn read(&mut self, line: &Line, found: &mut Findings) {
+    fn read(&mut self, line: &Line, found: &mut Collector) {
         let text = lossy(line.text);
         let console = regex!(
             r#"^(?:started: \(?\d+/\d+/\d+\)?|(passed|skipped|failed|flaked): \((\S+)\)(?: [\dT:-]+)?) (".*")$"#
@@ -91,6 +115,7 @@ impl OpenShift {
         } else if let Some(parts) = heading.captures(&text) {
             self.list = Some(List {
                 status: if &parts[1] == "Flaky" { Status::Flaky } else { Status::Failed },
+                is_informing: &parts[1] == "Informing",
                 has_entries: false,
             });
             // The run got to its end, so a test with no verdict lost it to a cut in the log.
@@ -102,7 +127,12 @@ impl OpenShift {
                 name.starts_with('[') || self.failed.contains(name) || self.lines.is_some() && !list.has_entries;
             if !name.is_empty() && is_test {
                 list.has_entries = true;
-                found.add(Finding { status: list.status, is_final: true, ..finding(name, line.number) });
+                found.add(Finding {
+                    status: list.status,
+                    is_final: true,
+                    is_informing: list.is_informing,
+                    ..finding(name, line.number)
+                });
             } else if list.has_entries || !name.is_empty() {
                 self.list = None;
             }
@@ -111,7 +141,7 @@ impl OpenShift {
         }
     }
 
-    fn console(&mut self, name: String, verdict: Option<(&str, Option<f64>)>, line: &Line, found: &mut Findings) {
+    fn console(&mut self, name: String, verdict: Option<(&str, Option<f64>)>, line: &Line, found: &mut Collector) {
         self.lines =
             Some((self.lines.map_or(if verdict.is_some() { 0 } else { line.number }, |lines| lines.0), line.number));
         let output_from = std::mem::replace(&mut self.output_from, line.before.position() + line.text.len() as u64 + 1);
@@ -121,11 +151,11 @@ impl OpenShift {
             return;
         };
         self.running.remove(&name);
-        found.console_tests += usize::from(word != "skipped");
+        found.passes.ran_on_console += usize::from(word != "skipped");
         match word {
             "skipped" => {}
             "passed" => {
-                found.pass(None, &squeeze(&name));
+                found.pass(names::test_id(None, &squeeze(&name)));
                 found.passed_at = Some(line.number);
             }
             _ => {
@@ -144,7 +174,7 @@ impl OpenShift {
         }
     }
 
-    fn pasted(&mut self, text: &str, line: &Line, found: &mut Findings) {
+    fn pasted(&mut self, text: &str, line: &Line, found: &mut Collector) {
         if let Some(name) = text.strip_prefix("# ") {
             self.end_pasted(found);
             self.pasted =
@@ -161,7 +191,7 @@ impl OpenShift {
         }
     }
 
-    fn end_pasted(&mut self, found: &mut Findings) {
+    fn end_pasted(&mut self, found: &mut Collector) {
         if let Some(pasted) = self.pasted.take().filter(|pasted| pasted.message.bytes() > 0) {
             found.add(Finding { message: dedent(&pasted.message.into_text()), ..finding(&pasted.name, pasted.line) });
         }

@@ -2,9 +2,14 @@
 //! changed over the years, so they are read as loose values.
 
 use super::{Finding, Role};
-use crate::report::{Build, Kind, Outcome, file_name};
-use crate::scan::time;
+use crate::labels::file_name;
+use crate::model::{Build, Kind, Masked, Outcome};
+use crate::text::go_seconds;
+use crate::vocabulary::time;
 use serde_json::Value;
+
+/// Unless its own time-out allows more. TestGrid gives up on a build at the same age.
+const LONGEST_BUILD_SECONDS: f64 = 24.0 * 3600.0;
 
 pub const TIMED_OUT: &str = "The job timed out";
 pub const ABORTED: &str = "The job was aborted";
@@ -65,6 +70,18 @@ fn repo_of(refs: &Value) -> Option<String> {
     Some(format!("{}/{}", text(refs, "/org")?, text(refs, "/repo")?))
 }
 
+/// A field for a commit can hold a branch's name.
+fn commit(text: &str) -> Option<Masked> {
+    regex!("^[0-9a-f]{40}$").is_match(text).then(|| Masked::new(text))
+}
+
+/// From the table that `git merge` prints.
+fn merged_files(clone: &Value) -> Vec<Masked> {
+    let outputs = items(clone, "/commands").filter_map(|command| text(command, "/output"));
+    let rows = outputs.flat_map(|output| regex!(r"(?m)^ (\S+) +\| +\d+").captures_iter(output));
+    rows.map(|row| Masked::new(&row[1])).collect()
+}
+
 impl Records {
     pub fn add(&mut self, record: Record, source: &str, value: Value) {
         self.0.push((record, source.to_owned(), value));
@@ -102,15 +119,34 @@ impl Records {
         }
     }
 
+    /// For a build with no recorded end. Prow gives a lost pod's successor a new ID, and never ends the old build.
+    pub fn may_be_running(&self, now: i64) -> bool {
+        let pod = &self.get(Record::Pod)["pod"]["status"];
+        if pod["phase"] == "Failed" || pod["reason"] == "Evicted" {
+            return false;
+        }
+        let timeout = text(self.get(Record::Job), "/spec/decoration_config/timeout").and_then(go_seconds);
+        let longest = LONGEST_BUILD_SECONDS.max(2.0 * timeout.unwrap_or(0.0));
+        self.start().is_none_or(|start| now as f64 / 1000.0 - start < longest)
+    }
+
+    /// In seconds since 1970.
+    fn start(&self) -> Option<f64> {
+        number(self.get(Record::Started), "/timestamp").or_else(|| self.job_time("/status/startTime"))
+    }
+
+    fn job_time(&self, pointer: &str) -> Option<f64> {
+        time::rfc3339(text(self.get(Record::Job), pointer)?).map(|millis| millis as f64 / 1000.0)
+    }
+
     pub fn build(&self) -> Build {
         let (started, finished, job) = (self.get(Record::Started), self.get(Record::Finished), self.get(Record::Job));
         let main_refs = || items(job, "/spec/extra_refs").find(|refs| refs["auxiliary"] != true);
         let refs = job.pointer("/spec/refs").filter(|refs| refs.is_object()).or_else(main_refs).unwrap_or(&Value::Null);
         let cloned = items(self.get(Record::Clones), "").find(|record| repo_of(&record["refs"]).is_some());
         let only_repo = || started["repos"].as_object().filter(|repos| repos.len() == 1)?.keys().next().cloned();
-        let job_time = |pointer| time::rfc3339(text(job, pointer)?).map(|millis| millis as f64 / 1000.0);
-        let start = number(started, "/timestamp").or_else(|| job_time("/status/startTime"));
-        let end = number(finished, "/timestamp").or_else(|| job_time("/status/completionTime"));
+        let start = self.start();
+        let end = number(finished, "/timestamp").or_else(|| self.job_time("/status/completionTime"));
         let annotation = |name| job.pointer("/metadata/annotations")?.get(name)?.as_str();
         let job_name = text(job, "/spec/job");
         let commits = [
@@ -121,23 +157,35 @@ impl Records {
             text(finished, "/revision"),
             text(finished, "/metadata/repo-commit"),
         ];
+        let pull = number(refs, "/pulls/0/number").or_else(|| number(started, "/pull")).map(|pull| pull as u64);
         Build {
             job_folder: None,
-            job: job_name.map(str::to_owned),
-            id: text(job, "/status/build_id").map(str::to_owned),
-            url: text(job, "/status/url").filter(|url| regex!(r"^https?://[^\s<>]+$").is_match(url)).map(str::to_owned),
-            started: start.and_then(|seconds| time::format((seconds * 1000.0) as i64)),
+            job: job_name.map(Masked::new),
+            id: text(job, "/status/build_id").map(Masked::new),
+            url: text(job, "/status/url").filter(|url| regex!(r"^https?://[^\s<>]+$").is_match(url)).map(Masked::new),
+            started: start.and_then(|seconds| time::format((seconds * 1000.0) as i64)).map(Masked::new),
             seconds: start.zip(end).map(|(start, end)| end - start).filter(|seconds| *seconds >= 0.0),
-            repo: repo_of(refs).or_else(|| repo_of(&cloned?["refs"])).or_else(only_repo),
-            module: text(refs, "/path_alias").map(str::to_owned),
-            pull: number(refs, "/pulls/0/number").or_else(|| number(started, "/pull")).map(|pull| pull as u64),
-            // These fields can hold a branch's name.
-            commit: commits.into_iter().flatten().find(|sha| regex!("^[0-9a-f]{40}$").is_match(sha)).map(str::to_owned),
+            repo: repo_of(refs).or_else(|| repo_of(&cloned?["refs"])).or_else(only_repo).map(Masked::new),
+            module: text(refs, "/path_alias").map(Masked::new),
+            pull,
+            commit: commits.into_iter().flatten().find_map(commit),
+            base_commit: pull.and(text(refs, "/base_sha")).and_then(commit),
+            merged_files: pull.and(cloned).map(merged_files).unwrap_or_default(),
+            // A presubmit builds its own, from a merge that is in no repository.
+            kubernetes_commit: self.kubernetes_commit().filter(|_| pull.is_none()),
             testgrid: annotation("testgrid-dashboards").and_then(|dashboards| {
                 let tab = annotation("testgrid-tab-name").or(job_name)?;
-                Some((dashboards.split(',').next()?.trim().to_owned(), tab.to_owned()))
+                Some((Masked::new(dashboards.split(',').next()?.trim()), Masked::new(tab)))
             }),
         }
+    }
+
+    /// From a version such as `v1.36.0-alpha.1.23+0a1b2c3d4e5f60`.
+    fn kubernetes_commit(&self) -> Option<Masked> {
+        let (started, finished) = (self.get(Record::Started), self.get(Record::Finished));
+        let places = [(finished, "/metadata/job-version"), (finished, "/job-version"), (started, "/job-version")];
+        let version = places.into_iter().find_map(|(record, pointer)| text(record, pointer))?;
+        Some(Masked::new(&regex!(r"^v1\.\d+\.\d+-[\w.]+\+([0-9a-f]{14,40})$").captures(version)?[1]))
     }
 
     /// What went wrong with the job itself.

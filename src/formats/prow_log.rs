@@ -6,9 +6,9 @@
 //! # Cloning kubernetes/kubernetes at master
 //! ```
 
-use super::{Finding, Findings, Format, Line, Role, prow_json};
+use super::{Collector, Finding, Format, Line, Role, prow_json};
 use crate::limits::MESSAGE_BYTES;
-use crate::report::Kind;
+use crate::model::Kind;
 use crate::scan::Excerpt;
 use crate::text::lossy;
 
@@ -20,7 +20,7 @@ pub struct ProwLog {
 
 impl Format for ProwLog {
     #[inline]
-    fn line(&mut self, line: &Line, found: &mut Findings) {
+    fn line(&mut self, line: &Line, found: &mut Collector) {
         if line.text.starts_with(br#"{"component":"entrypoint""#) {
             entrypoint(line, found);
         } else if line.text == b"# FAILED" || line.text == b"# FAILED!" {
@@ -34,7 +34,7 @@ impl Format for ProwLog {
         }
     }
 
-    fn finish(&mut self, _: &Line, found: &mut Findings) {
+    fn finish(&mut self, _: &Line, found: &mut Collector) {
         let Some((line, record)) = self.clone.take() else { return };
         let record = record.into_text();
         if let Some(repo) = regex!(r"^# Cloning (\S+) at ").captures(&record) {
@@ -45,14 +45,14 @@ impl Format for ProwLog {
     }
 }
 
-fn entrypoint(line: &Line, found: &mut Findings) {
-    let text = lossy(line.text);
-    let Some(message) =
-        regex!(r#""msg":"(Process did not finish before|Entrypoint received interrupt)([^"]*)""#).captures(&text)
-    else {
-        return;
-    };
-    let headline = format!("{}{}", &message[1], &message[2]);
+/// What an entrypoint said when it stopped its process.
+pub fn why_stopped(text: &str) -> Option<String> {
+    let said = regex!(r#""msg":"((?:Process did not finish before|Entrypoint received interrupt)[^"]*)""#);
+    Some(said.captures(text)?[1].to_owned())
+}
+
+fn entrypoint(line: &Line, found: &mut Collector) {
+    let Some(headline) = why_stopped(&lossy(line.text)) else { return };
     found.add(Finding {
         kind: Kind::Infra,
         // A step that is allowed to fail has an entrypoint too.

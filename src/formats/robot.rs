@@ -11,9 +11,9 @@
 //! Previous issues for this suite: #26742
 //! ```
 
-use super::{Finding, Findings, Format, Line, mentions, names};
+use super::ginkgo::GINKGO;
+use super::{Collector, Finding, Format, Line, mentions, names};
 use crate::limits::MESSAGE_BYTES;
-use crate::report::Runner;
 use crate::scan::Excerpt;
 use crate::text::{dedent, lossy};
 
@@ -26,7 +26,7 @@ pub struct Robot {
 
 impl Format for Robot {
     #[inline]
-    fn line(&mut self, line: &Line, found: &mut Findings) {
+    fn line(&mut self, line: &Line, found: &mut Collector) {
         match line.text {
             [b'F', b'a', b'i', b'l', b'e', b'd', b':', b' ', title @ ..] if self.is_report || title.ends_with(b"}") => {
                 self.start(&lossy(title), line, found);
@@ -51,7 +51,7 @@ impl Format for Robot {
         }
     }
 
-    fn finish(&mut self, _: &Line, found: &mut Findings) {
+    fn finish(&mut self, _: &Line, found: &mut Collector) {
         if let Some((finding, message)) = self.open.take() {
             found.add(Finding { message: dedent(&message.into_text()), ..finding });
         }
@@ -59,7 +59,7 @@ impl Format for Robot {
 }
 
 impl Robot {
-    fn start(&mut self, title: &str, line: &Line, found: &mut Findings) {
+    fn start(&mut self, title: &str, line: &Line, found: &mut Collector) {
         let parts = regex!(r"^(.+) \{([\w ./-]+)\}$").captures(title);
         if parts.is_none() && !self.is_report {
             return;
@@ -67,7 +67,7 @@ impl Robot {
         self.finish(line, found);
         let name = names::spec_name(parts.as_ref().map_or(title, |parts| &parts[1]));
         let suite = parts.map(|parts| parts[2].to_owned());
-        let runner = if names::is_go_test(&name) { Runner::Other } else { Runner::Ginkgo };
+        let runner = (!names::is_go_test(&name)).then_some(GINKGO);
         let finding = Finding { name, suite, runner, line: line.number, ..Finding::default() };
         self.open = Some((finding, Excerpt::new(MESSAGE_BYTES)));
     }

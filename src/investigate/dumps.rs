@@ -6,13 +6,13 @@
 //! ```
 
 use super::clues;
-use crate::explain::words::shape;
-use crate::report::Clue;
-use crate::text::squeeze;
+use crate::model::{Clue, Masked};
+use crate::text::{shorten, squeeze};
+use crate::vocabulary::tokens::shape;
 use foldhash::HashSet;
 
 /// The clues stand at `line` until their own lines have been looked up.
-pub fn unhealthy_rows(output: &str, source: &str, line: u32) -> Vec<Clue> {
+pub fn unhealthy_rows(output: &str, source: &Masked, line: u32) -> Vec<Clue> {
     let events = regex!(r"event for (\S+): ").captures_iter(output);
     let own: HashSet<&str> = events.filter_map(|event| Some(event.get(1)?.as_str())).collect();
     let mut found: Vec<(u64, Clue)> = Vec::new();
@@ -23,7 +23,10 @@ pub fn unhealthy_rows(output: &str, source: &str, line: u32) -> Vec<Clue> {
             Some((_, clue)) => clue.count += 1,
             None => found.push((
                 key,
-                Clue { gist: crate::explain::secrets::safe(&gist), ..clues::new(source, line, row.trim(), 1) },
+                Clue {
+                    gist: Masked::new(&gist).edited(|gist| shorten(gist, 400)),
+                    ..clues::new(source, line, row.trim(), 1)
+                },
             )),
         }
         if found.len() == clues::MOST_CLUES {
@@ -48,5 +51,5 @@ fn pod(row: &str, own: &HashSet<&str>) -> Option<String> {
 fn event(row: &str) -> Option<String> {
     let parts = regex!(r"event for (\S+): \{[^}]*\} (\w+): (.*)").captures(row)?;
     let is_bad = regex!("Fail|BackOff|Unhealthy|Evict|Err|OOM|OutOf|NotReady|Preempt").is_match(&parts[2]);
-    is_bad.then(|| crate::text::shorten(&format!("{}: {}: {}", &parts[1], &parts[2], &parts[3]), 400))
+    is_bad.then(|| format!("{}: {}: {}", &parts[1], &parts[2], &parts[3]))
 }

@@ -1,6 +1,6 @@
 //! The names of the cluster's objects in a failure's text.
 
-use crate::explain::words::is_kind;
+use crate::vocabulary::words::is_kind;
 
 const MOST_NAMES: usize = 12;
 

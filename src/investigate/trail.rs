@@ -1,9 +1,10 @@
 //! The lines of a build's logs that hold an object's name, and the further names that they teach.
 
 use super::objects;
-use crate::order::Order;
-use crate::scan::{Matcher, time};
-use crate::text::{lossy, shorten};
+use crate::model::Error;
+use crate::scan::Matcher;
+use crate::text::{line_start, lossy};
+use crate::vocabulary::time;
 use foldhash::{HashMap, HashSet};
 
 const MOST_HITS: usize = 4 * crate::limits::MERGED_LINES;
@@ -30,9 +31,9 @@ pub struct Trail {
 
 impl Trail {
     /// Longer names come first, so that an automaton prefers them to their own beginnings.
-    pub fn matcher(names: &[String]) -> Result<Matcher, String> {
+    pub fn matcher(names: &[String]) -> Result<Matcher, Error> {
         let mut names: Vec<&String> = names.iter().collect::<HashSet<_>>().into_iter().collect();
-        names.order_by(|name| (std::cmp::Reverse(name.len()), *name));
+        names.sort_by_key(|name| (std::cmp::Reverse(name.len()), *name));
         Matcher::any_of(&names)
     }
 
@@ -50,7 +51,7 @@ impl Trail {
             .filter(|name| !is_word(name.start.checked_sub(1)) && !is_word(Some(name.end)));
         for name in whole {
             let hit = *self.by_place.entry((log, line)).or_insert_with(|| {
-                let text = shorten(lossy(text).trim_end(), HIT_BYTES);
+                let text = lossy(line_start(text, HIT_BYTES).trim_ascii_end());
                 let previous = self.hits.last().filter(|hit| hit.log == log).and_then(|hit| hit.time);
                 self.hits.push(Hit { log, line, time: time::of_line(&text, near).or(previous), text });
                 self.hits.len() - 1
@@ -101,7 +102,7 @@ impl Trail {
             firsts.entry(log).and_modify(|first| *first = time.min(*first)).or_insert(time);
         }
         let mut times: Vec<i64> = firsts.values().copied().collect();
-        times.order_by(|time| *time);
+        times.sort_unstable();
         let reference = reference.or(times.get(times.len() / 2).copied()).unwrap_or(0);
         let shift = |first: i64| {
             let shift = (reference - first + HALF_HOUR / 2).div_euclid(HALF_HOUR) * HALF_HOUR;
@@ -121,7 +122,7 @@ impl Trail {
             .collect();
         let shifts = self.zone_shifts(&unique, None);
         let mut hits: Vec<&Hit> = self.hits.iter().collect();
-        hits.order_by(|hit| (hit.time.map(|time| time + shifts.get(&hit.log).unwrap_or(&0)), hit.log, hit.line));
+        hits.sort_by_key(|hit| (hit.time.map(|time| time + shifts.get(&hit.log).unwrap_or(&0)), hit.log, hit.line));
         hits
     }
 }

@@ -1,81 +1,79 @@
 //! Which cards the page shows: all of a short report, and of a long one as many as were asked for.
 
-use crate::order::Order;
+use super::phrases;
+use crate::model::{Failure, Report};
 use crate::protocol::{Listing, Section};
-use crate::report::{Failure, Report};
 
 /// Up to this many cards are all shown, and each "show more" adds as many.
 const PAGE: usize = 50;
 const GROUPS_PER_PAGE: usize = 16;
 const CARDS_PER_GROUP: usize = 3;
 
-pub struct Listed {
+pub struct Listed<'a> {
     pub sections: Vec<Section>,
+    /// Those of all sections.
+    pub failures: Vec<&'a Failure>,
     pub matching: usize,
     pub unlisted: usize,
 }
 
-/// Every word must be there, except those that start with `-`, which must not.
-fn matches(failure: &Failure, filter: &str) -> bool {
-    let verdict = failure.history.as_ref().map_or("", |history| history.verdict.label());
-    let parts = [
-        &failure.name,
-        failure.suite.as_deref().unwrap_or_default(),
-        &failure.headline,
-        failure.status.label(),
-        verdict,
-        &failure.message,
-    ];
-    let clues = failure.clues.iter().map(|clue| clue.gist.as_str());
-    let issues = failure.issues.iter().map(|issue| issue.key.as_str());
-    let text = parts
-        .into_iter()
-        .chain(failure.step())
-        .chain(clues)
-        .chain(issues)
-        .collect::<Vec<_>>()
-        .join("\n")
-        .to_lowercase();
-    filter.split_whitespace().all(|word| match word.strip_prefix('-').filter(|rest| !rest.is_empty()) {
-        Some(unwanted) => !text.contains(unwanted),
-        None => text.contains(word),
-    })
-}
-
-pub fn list(report: &Report, listing: &Listing) -> Listed {
+pub fn list<'a>(report: &'a Report, listing: &Listing) -> Listed<'a> {
     let filter = listing.filter.trim().to_lowercase();
-    let failures = &report.failures;
-    let mut matching: Vec<usize> =
-        (0..failures.len()).filter(|&at| filter.is_empty() || matches(&failures[at], &filter)).collect();
-    let focus = matching.iter().copied().find(|&at| Some(&failures[at].id) == listing.focus.as_ref());
-    let presses = |target: Option<usize>| listing.more.iter().filter(|pressed| **pressed == target).count();
-    let section = |group: Option<usize>, members: &[usize], shown: usize| {
-        let mut cards: Vec<usize> = members.iter().copied().take(shown).collect();
-        cards.extend(focus.filter(|focus| members.contains(focus) && !cards.contains(focus)));
-        Section {
-            group: group.map(|group| (group, report.groups[group].clone())),
-            unlisted: members.len() - cards.len(),
-            cards,
-        }
-    };
+    let mut matching: Vec<&Failure> =
+        report.failures.iter().filter(|failure| filter.is_empty() || matches(failure, &filter)).collect();
+    let pages = 1 + listing.more.iter().filter(|pressed| pressed.is_none()).count();
+    let mut listed = Listed { sections: Vec::new(), failures: Vec::new(), matching: matching.len(), unlisted: 0 };
     if listing.flat {
-        matching.order_by(|&at| &failures[at].name);
-        let mut all = section(None, &matching, PAGE * (1 + presses(None)));
-        return Listed { matching: matching.len(), unlisted: std::mem::take(&mut all.unlisted), sections: vec![all] };
+        matching.sort_by_key(|failure| &failure.name);
+        let mut section = listed.section(&matching, PAGE * pages, listing);
+        listed.unlisted = std::mem::take(&mut section.unlisted);
+        listed.sections.push(section);
+        return listed;
     }
-    let groups: Vec<&[usize]> = matching.chunk_by(|&a, &b| failures[a].group == failures[b].group).collect();
+    let groups: Vec<&[&Failure]> = matching.chunk_by(|a, b| a.group == b.group).collect();
     let (shown_groups, per_group) = match matching.len() {
         ..=PAGE => (PAGE, PAGE),
-        _ => (GROUPS_PER_PAGE * (1 + presses(None)), CARDS_PER_GROUP.max(PAGE / groups.len().max(2))),
+        _ => (GROUPS_PER_PAGE * pages, CARDS_PER_GROUP.max(PAGE / groups.len().max(2))),
     };
-    let listed = groups
-        .iter()
-        .enumerate()
-        .filter(|(at, members)| *at < shown_groups || focus.is_some_and(|focus| members.contains(&focus)));
-    let of_group = |(_, members): (usize, &&[usize])| {
-        let group = Some(failures[members[0]].group);
-        section(group, members, per_group + PAGE * presses(group))
-    };
-    let sections: Vec<Section> = listed.map(of_group).collect();
-    Listed { matching: matching.len(), unlisted: groups.len() - sections.len(), sections }
+    for (at, members) in groups.into_iter().enumerate() {
+        let holds = |id| members.iter().any(|failure| Some(failure.id) == id);
+        if at >= shown_groups && !holds(listing.focus) {
+            listed.unlisted += 1;
+            continue;
+        }
+        let presses = listing.more.iter().filter(|pressed| holds(**pressed)).count();
+        let section = listed.section(members, per_group + PAGE * presses, listing);
+        let group = &report.groups[members[0].group];
+        listed.sections.push(Section {
+            group: Some((group.clone(), group.issues.iter().map(phrases::issue).collect())),
+            ..section
+        });
+    }
+    listed
+}
+
+impl<'a> Listed<'a> {
+    /// The first members, and the one that is in focus.
+    fn section(&mut self, members: &[&'a Failure], count: usize, listing: &Listing) -> Section {
+        let (first, rest) = members.split_at(count.min(members.len()));
+        let shown = first.iter().chain(rest.iter().find(|failure| Some(failure.id) == listing.focus));
+        self.failures.extend(shown.clone());
+        let cards: Vec<_> = shown.map(|failure| failure.id).collect();
+        Section { group: None, unlisted: members.len() - cards.len(), cards }
+    }
+}
+
+/// Every word must be there, except those that start with `-`, which must not.
+fn matches(failure: &Failure, filter: &str) -> bool {
+    let mut parts: Vec<&str> = vec![&failure.name, &failure.headline, failure.standing(), &failure.message];
+    parts.extend(failure.suite.as_deref());
+    parts.extend(failure.step.as_deref());
+    parts.extend(failure.history.as_ref().map(|history| history.verdict.label()));
+    parts.extend(failure.clues.iter().map(|clue| clue.gist.as_str()));
+    parts.extend(failure.issues.iter().map(|issue| issue.key.as_str()));
+    let text = parts.join("\n").to_lowercase();
+    filter.split_whitespace().all(|word| match word.strip_prefix('-') {
+        Some(unwanted) if !unwanted.is_empty() => !text.contains(unwanted),
+        _ => text.contains(word),
+    })
 }

@@ -1,42 +1,66 @@
-//! From a report to what people take away: cards, links, commands, Markdown and issue drafts.
+//! From a report to what people take away: cards, facts, links, Markdown, JSON and issue drafts.
 
 pub mod draft;
+mod facts;
+pub mod json;
 mod links;
 pub mod listing;
 pub mod markdown;
-mod rerun;
+mod overview;
+pub mod phrases;
+mod source_link;
 
-use crate::explain::{blocks, stack};
-use crate::report::card::{Block, Card};
-use crate::report::{Failure, Report};
+pub use overview::overview;
+
+use crate::explain::blocks;
+use crate::formats::Runner;
+use crate::model::card::{Block, Card};
+use crate::model::{Failure, Masked, Report};
+use crate::pipeline::{Evidence, detail};
 use crate::sources::Site;
+use crate::text::shorten;
+use crate::vocabulary::SourceLine;
+use std::rc::Rc;
 
-pub fn card(failure: &Failure, report: &Report, site: &Site) -> Card {
+/// A card needs only a few places to go to.
+const MOST_OCCURRENCES: usize = 50;
+
+pub struct Material<'a> {
+    pub report: Rc<Report>,
+    pub evidence: Rc<Evidence>,
+    pub site: &'a Site,
+}
+
+pub fn card(failure: &Failure, material: &Material) -> Card {
+    let case = material.evidence.of(failure);
+    let mut detail = detail::of(failure, case);
+    detail.occurrences.truncate(MOST_OCCURRENCES);
+    // Each message is kept only where it differs from the card's.
+    for seen in &mut detail.occurrences {
+        let differs = seen.message != failure.message;
+        seen.message = if differs { seen.message.edited(|text| shorten(text, 4000)) } else { Masked::default() };
+    }
+    let needs_suite = !Runner::named(&failure.runner).has_long_names && failure.suite.as_ref() != Some(&failure.name);
+    let mut card = Card {
+        failure: failure.clone(),
+        detail,
+        shown_suite: if needs_suite { failure.suite.clone() } else { None },
+        facts: Vec::new(),
+        blocks: linked_blocks(failure, material),
+        rerun: detail::rerun(failure, case, material.site),
+    };
+    card.facts = facts::of(&card, material);
+    card
+}
+
+fn linked_blocks(failure: &Failure, material: &Material) -> Vec<Block> {
     let mut blocks = blocks::of(&failure.message);
     for block in &mut blocks {
-        if let Block::Stack(frames) = block {
-            for frame in frames.iter_mut().filter(|frame| frame.own) {
-                frame.url =
-                    stack::location(&frame.place).and_then(|place| links::source(&place, failure, report, site));
-            }
+        let Block::Stack(frames) = block else { continue };
+        for frame in frames.iter_mut().filter(|frame| frame.own) {
+            let place = SourceLine::parse(&frame.place);
+            frame.url = place.and_then(|place| source_link::of(&place.file, place.line, failure, material));
         }
     }
-    let mut failure = failure.clone();
-    // The page needs a few places to go to, and each message only where it differs.
-    failure.occurrences.truncate(50);
-    for occurrence in &mut failure.occurrences {
-        occurrence.message = if occurrence.message == failure.message {
-            String::new()
-        } else {
-            crate::text::shorten(&occurrence.message, 4000)
-        };
-    }
-    Card {
-        conditions: blocks::conditions(&blocks),
-        blocks,
-        source_url: failure.location.as_ref().and_then(|place| links::source(place, &failure, report, site)),
-        rerun: rerun::command(&failure, site),
-        links: links::searches(&failure, report, site),
-        failure,
-    }
+    blocks
 }

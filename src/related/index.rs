@@ -2,15 +2,17 @@
 
 use super::{Issue, terms};
 use crate::text::untagged;
+use crate::vocabulary::tokens::{all_words, stable_words};
 use foldhash::HashMap;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Index {
     pub(super) entries: Vec<Entry>,
     by_number: HashMap<(Option<String>, u64), usize>,
     postings: HashMap<u64, Vec<u32>>,
 }
 
+#[derive(Clone)]
 pub(super) struct Entry {
     pub issue: Issue,
     /// Hashes of the words, in order, without tags.
@@ -20,7 +22,7 @@ pub(super) struct Entry {
     pub terms: Vec<u64>,
     /// It quotes an error, so that a failure's own can be said to differ.
     pub quotes_error: bool,
-    /// It was set aside, or a newer copy has been added.
+    /// A newer copy has been added.
     pub is_stale: bool,
 }
 
@@ -29,30 +31,28 @@ impl Index {
         let key = (issue.repo.clone(), issue.number);
         if let Some(old) = self.by_number.get(&key).map(|&at| &mut self.entries[at]) {
             if old.issue.title == issue.title && old.issue.body == issue.body {
-                (old.issue.open, old.is_stale) = (issue.open, false);
+                old.issue.open = issue.open;
                 return;
             }
             old.is_stale = true;
         }
         let whole = format!("{}\n{}", issue.title, issue.body);
         let plain = untagged(&whole);
-        let mut terms = terms::of(terms::tokens(&plain));
-        terms.extend(terms::of(terms::error_tokens(&whole)));
+        let mut terms = terms::of(all_words(&plain));
+        terms.extend(terms::of(stable_words(&whole)));
         terms.sort_unstable();
         terms.dedup();
         terms.iter().for_each(|term| self.postings.entry(*term).or_default().push(self.entries.len() as u32));
-        let hashes = |text: &str| terms::tokens(text).map(|token| terms::word(&token)).collect();
         let quoted = issue.body.split("```").skip(1).step_by(2).flat_map(str::lines);
         let is_error = |line: &str| {
-            !regex!(r"^\s*(=== |--- |FAIL\b|\[Fail\]|\[FAIL\])").is_match(line)
-                && terms::error_tokens(line).count() >= 3
+            !regex!(r"^\s*(=== |--- |FAIL\b|\[Fail\]|\[FAIL\])").is_match(line) && stable_words(line).count() >= 3
         };
         let quotes_error = quoted.into_iter().any(is_error)
             || regex!(r"Expected\s+<|Unexpected error:|\.go:\d+: \w").is_match(&issue.body);
         self.by_number.insert(key, self.entries.len());
         self.entries.push(Entry {
-            title: hashes(&untagged(&issue.title)),
-            text: hashes(&plain),
+            title: terms::phrase(&untagged(&issue.title)),
+            text: terms::phrase(&plain),
             terms,
             quotes_error,
             is_stale: false,
@@ -60,13 +60,8 @@ impl Index {
         });
     }
 
-    /// Adding an issue again brings it back without the cost of indexing it.
-    pub fn set_all_aside(&mut self) {
-        self.entries.iter_mut().for_each(|entry| entry.is_stale = true);
-    }
-
     pub fn is_empty(&self) -> bool {
-        self.entries.iter().all(|entry| entry.is_stale)
+        self.entries.is_empty()
     }
 
     /// An issue that was saved without its URL stands for any repository.

@@ -1,7 +1,6 @@
 //! An issue, as GitHub's REST API and `gh issue list --json` give it.
 
-use crate::explain::secrets::safe;
-use crate::report::{IssueMatch, IssueRef, Strength};
+use crate::model::{IssueMatch, IssueRef, Masked, Strength};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -53,11 +52,11 @@ impl Issue {
         }
     }
 
-    pub fn matched(&self, repo: Option<&str>, strength: Strength, why: String) -> IssueMatch {
-        let named = named(&IssueRef { repo: self.repo.clone(), number: self.number }, repo, &why);
+    pub fn matched(&self, repo: Option<&str>, strength: Strength, why: &str) -> IssueMatch {
+        let named = named(&IssueRef { repo: self.repo.as_ref().map(Masked::new), number: self.number }, repo, why);
         IssueMatch {
-            url: self.url.clone().or(named.url),
-            title: Some(safe(&self.title)),
+            url: self.url.as_ref().map(Masked::new).or(named.url),
+            title: Some(Masked::new(&self.title)),
             open: Some(self.open),
             strength,
             ..named
@@ -70,9 +69,9 @@ pub fn named(issue: &IssueRef, repo: Option<&str>, why: &str) -> IssueMatch {
     let other_repo = issue.repo.as_deref().filter(|own| repo.is_some_and(|repo| !repo.eq_ignore_ascii_case(own)));
     IssueMatch {
         number: issue.number,
-        key: format!("{}#{}", other_repo.unwrap_or_default(), issue.number),
-        url: issue.url(repo),
-        why: why.to_owned(),
+        key: Masked::new(format!("{}#{}", other_repo.unwrap_or_default(), issue.number)),
+        url: issue.url(repo).map(Masked::new),
+        why: Masked::new(why),
         ..IssueMatch::default()
     }
 }

@@ -9,4 +9,4 @@ mod terms;
 
 pub use index::Index;
 pub use issue::{Issue, named};
-pub use rank::{Subject, rank};
+pub use rank::{Sought, rank};

@@ -2,10 +2,11 @@
 //! more than 256 characters.
 
 use crate::explain::Symptom;
-use crate::explain::words::words;
 use crate::formats::names::is_go_test;
-use crate::report::{Failure, Kind};
+use crate::model::{Failure, Kind};
 use crate::text::untagged;
+use crate::vocabulary::tokens::{all_words, sentence_words, stable_words};
+use crate::vocabulary::words::is_generic;
 
 const MOST_WORDS: usize = 10;
 const MOST_BYTES: usize = 200;
@@ -31,7 +32,7 @@ pub fn for_test(failure: &Failure) -> Option<String> {
 
 /// The longest run of words that do not vary, unless they are generic.
 pub fn for_symptom(symptom: &Symptom) -> Option<String> {
-    let words = words(&symptom.text);
+    let words = sentence_words(&symptom.text);
     let run = words.split(|word| word.key.is_none()).max_by_key(|run| run.len())?;
     phrase(run.iter().take(MOST_WORDS).map(|word| word.text)).filter(|_| !symptom.is_generic && run.len() >= 2)
 }
@@ -46,10 +47,10 @@ pub fn for_text(text: &str) -> String {
 
 /// The telling words of a failure's name and clues that a change's title has too.
 pub fn shared_words(title: &str, failure: &Failure) -> Vec<String> {
-    let clues = failure.clues.iter().take(1).flat_map(|clue| super::terms::error_tokens(&clue.gist));
-    let own: Vec<String> = super::terms::name_tokens(&failure.name).into_iter().chain(clues).collect();
-    let is_telling = |word: &String| word.len() > 3 && !crate::explain::words::is_generic(word) && own.contains(word);
-    let mut shared: Vec<String> = super::terms::tokens(title).filter(is_telling).collect();
+    let clues = failure.clues.iter().take(1).flat_map(|clue| stable_words(&clue.gist));
+    let own: Vec<String> = super::terms::name_words(&failure.name).into_iter().chain(clues).collect();
+    let is_telling = |word: &String| word.len() > 3 && !is_generic(word) && own.contains(word);
+    let mut shared: Vec<String> = all_words(title).filter(is_telling).collect();
     shared.dedup();
     shared
 }

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+pub const KUBERNETES: &str = "kubernetes/kubernetes";
+
 /// Import path prefixes, each with the GitHub owner or repository that it stands for.
 pub type Modules = BTreeMap<String, String>;
 
@@ -24,22 +26,28 @@ pub fn resolve(path: &str, modules: &Modules) -> Option<SourcePath> {
         path.split_at(regex!("/vendor/|/staging/src/").find(path).map_or(path.len(), |inner| inner.start()));
     // A dockerized build has a GOPATH within a GOPATH, so the last import path is the one that counts.
     let mut starts = outer.match_indices('/').map(|(at, _)| at + 1).rev().chain([0]);
-    let (repo, rest) = starts.find_map(|at| module(&outer[at..], modules))?;
+    let (target, rest) = starts.find_map(|at| module(&outer[at..], modules))?;
+    let (repo, folder) = target.split_at(target.match_indices('/').nth(1).map_or(target.len(), |(at, _)| at));
     let (subfolder, version, rest) = match regex!(r"^([^@]*)@(v[^/]+)(.*)").captures(rest) {
-        Some(parts) => (parts[1].to_owned(), Some(parts[2].to_owned()), parts[3].to_owned()),
+        Some(parts) => {
+            (regex!(r"/v\d+$").replace(&parts[1], "").into_owned(), Some(parts[2].to_owned()), parts[3].to_owned())
+        }
         None => (String::new(), None, rest.to_owned()),
     };
     // A major version is part of the import path, but is no folder.
-    let path =
-        regex!(r"^/v\d+(/|$)").replace(&format!("{subfolder}{rest}{vendored}"), "/").trim_start_matches('/').to_owned();
+    let within = format!("{subfolder}{rest}{vendored}");
+    let path = format!("{folder}{}", regex!(r"^/v\d+(/|$)").replace(&within, "/")).trim_start_matches('/').to_owned();
     let version = version.map(|version| match regex!(r"\d{14}-([0-9a-f]{12})").captures(&version) {
         Some(pseudo) => pseudo[1].to_owned(),
-        None => version.trim_end_matches("+incompatible").to_owned(),
+        // A module in a folder is tagged with that folder.
+        None => format!("{folder}{subfolder}/{}", version.trim_end_matches("+incompatible"))
+            .trim_start_matches('/')
+            .to_owned(),
     });
-    is_valid(&repo).then_some(SourcePath { repo, path, version })
+    is_valid(repo).then_some(SourcePath { repo: repo.to_owned(), path, version })
 }
 
-/// If the text starts with an import path: its repository, and the rest.
+/// If the text starts with an import path: its repository, perhaps with a folder in it, and the rest.
 fn module<'a>(text: &'a str, modules: &Modules) -> Option<(String, &'a str)> {
     let segment = |text: &'a str| {
         Some(text.split_at(text.find(['/', '@']).unwrap_or(text.len()))).filter(|(name, _)| !name.is_empty())
@@ -63,8 +71,11 @@ mod tests {
 
     #[test]
     fn paths_resolve_to_their_repository() {
-        let modules =
-            Modules::from([("k8s.io".into(), "kubernetes".into()), ("example.com/fleet".into(), "acme/fleet".into())]);
+        let modules = Modules::from([
+            ("k8s.io".into(), "kubernetes".into()),
+            ("example.com/fleet/server/v3".into(), "acme/fleet/server".into()),
+            ("example.com/fleet".into(), "acme/fleet".into()),
+        ]);
         for (path, expected) in [
             (
                 "/go/src/k8s.io/kubernetes/_output/local/go/src/k8s.io/kubernetes/test/a.go",
@@ -80,6 +91,9 @@ mod tests {
                 "/go/pkg/mod/github.com/!acme/lib/v2@v2.0.0-20240101000000-0123456789ab/a.go",
                 "acme/lib a.go 0123456789ab",
             ),
+            ("example.com/fleet/server/v3/store/a.go", "acme/fleet server/store/a.go"),
+            ("example.com/fleet/apis/v3/a.go", "acme/fleet apis/v3/a.go"),
+            ("/go/pkg/mod/github.com/acme/lib/sub/v2@v2.1.0/a.go", "acme/lib sub/a.go sub/v2.1.0"),
             ("/src/example.com/fleet/e2e/a.go", "acme/fleet e2e/a.go"),
         ] {
             let found = resolve(path, &modules).unwrap();

@@ -64,8 +64,12 @@ impl Blob {
 
     pub fn read(&self) -> io::Result<Vec<u8>> {
         let mut bytes = vec![0; self.size() as usize];
-        self.store.read_at(self.range.start, &mut bytes)?;
+        self.read_at(0, &mut bytes)?;
         Ok(bytes)
+    }
+
+    pub(super) fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+        self.store.read_at(self.range.start + offset, buffer)
     }
 
     pub async fn stream(&self, sink: Sink<'_>) -> io::Result<()> {

@@ -1,24 +1,18 @@
-//! Terminal escape codes. They are found with `memchr` rather than a byte-by-byte state machine,
+//! Terminal escape codes and no-break spaces. They are found with `memchr` rather than a byte-by-byte state machine,
 //! because every byte of a gigabyte log passes through here.
 
-use memchr::{memchr, memchr_iter};
+use memchr::{memchr_iter, memchr2_iter};
 
 const ESCAPE: u8 = 0x1b;
 
-/// Splits off the text before the first escape code, and that code: `(text, code, rest)`.
-#[inline]
-pub fn next_code(bytes: &[u8]) -> (&[u8], &[u8], &[u8]) {
-    let (text, rest) = bytes.split_at(memchr(ESCAPE, bytes).unwrap_or(bytes.len()));
-    let (code, rest) = rest.split_at(code_length(rest));
-    (text, code, rest)
-}
+/// Browsers put these for plain spaces in text that is copied from a page, and go-cmp does so at random.
+const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
 
 /// No code reaches past the end of its line.
 #[inline]
 fn code_length(bytes: &[u8]) -> usize {
     let until = |from: usize, is_end: fn(&u8) -> bool| from + bytes[from..].iter().take_while(|b| !is_end(b)).count();
     match bytes {
-        [] => 0,
         // Jenkins hides its own notes in concealed text.
         [_, b'[', b'8', b'm', b'h', b'a', b':', ..] => until(7, |&b| b == ESCAPE || b == b'\n'),
         [_, b'[', ..] => {
@@ -35,19 +29,44 @@ fn code_length(bytes: &[u8]) -> usize {
     }
 }
 
-/// The bytes without escape codes. `scratch` is used only if there are any.
+/// Whether there may be anything for `strip` to do, or any carriage return.
+#[inline]
+pub fn may_need_cleaning(bytes: &[u8]) -> bool {
+    memchr::memchr3(ESCAPE, NO_BREAK_SPACE[0], b'\r', bytes).is_some()
+}
+
+/// The bytes without escape codes, and with plain spaces for no-break ones. `scratch` is used only if there are any.
 pub fn strip<'a>(bytes: &'a [u8], scratch: &'a mut Vec<u8>) -> &'a [u8] {
-    if memchr(ESCAPE, bytes).is_none() {
+    scratch.clear();
+    let mut copied = 0;
+    for at in memchr2_iter(ESCAPE, NO_BREAK_SPACE[0], bytes) {
+        let is_space = bytes[at..].starts_with(NO_BREAK_SPACE);
+        if at < copied || !is_space && bytes[at] != ESCAPE {
+            continue;
+        }
+        scratch.extend_from_slice(&bytes[copied..at]);
+        if is_space {
+            scratch.push(b' ');
+        }
+        copied = at + if is_space { NO_BREAK_SPACE.len() } else { code_length(&bytes[at..]) };
+    }
+    if copied == 0 {
         return bytes;
     }
-    scratch.clear();
-    let mut rest = bytes;
-    while !rest.is_empty() {
-        let (text, _, after) = next_code(rest);
-        scratch.extend_from_slice(text);
-        rest = after;
-    }
+    scratch.extend_from_slice(&bytes[copied..]);
     scratch
+}
+
+pub fn with_plain_spaces(bytes: &[u8]) -> Vec<u8> {
+    let mut plain = Vec::with_capacity(bytes.len());
+    let mut copied = 0;
+    for at in memchr::memmem::find_iter(bytes, NO_BREAK_SPACE) {
+        plain.extend_from_slice(&bytes[copied..at]);
+        plain.push(b' ');
+        copied = at + NO_BREAK_SPACE.len();
+    }
+    plain.extend_from_slice(&bytes[copied..]);
+    plain
 }
 
 /// What XML writers and clipboards put in place of the escape byte.

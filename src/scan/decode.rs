@@ -1,59 +1,66 @@
-//! The standard library's lossy decoding, over a blob of any size. `encoding_rs` would do this, and add
-//! the tables of forty other encodings to every download of the page.
+//! Bytes to UTF-8 text, for a blob of any size.
 
-use super::Blob;
+use super::{Blob, colour};
+use encoding_rs::{Encoding, UTF_8};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::io::{self, Cursor, Read};
 
-/// Large, since each read of a browser's blob costs a round trip.
-const PIECE_BYTES: u64 = 8 << 20;
+const PIECE_BYTES: usize = 256 << 10;
 
-pub fn utf8(blob: &Blob) -> impl Read + use<> {
-    Pieces::new(blob, |mut bytes, is_last| {
-        let last_start = bytes.iter().rev().take(4).position(|byte| byte & 0xc0 != 0x80);
-        bytes.truncate(bytes.len() - last_start.filter(|_| !is_last).map_or(0, |back| back + 1));
-        (bytes.len(), String::from_utf8(bytes).unwrap_or_else(|invalid| crate::text::lossy(invalid.as_bytes())))
-    })
+/// A byte order mark overrules `encoding`, and is dropped.
+pub fn transcoded(blob: &Blob, encoding: &'static Encoding) -> impl Read + use<> {
+    let mut builder = DecodeReaderBytesBuilder::new();
+    builder.encoding(Some(encoding)).bom_override(true).strip_bom(true);
+    builder.build_with_buffer(blob.reader(), vec![0; PIECE_BYTES]).expect("the buffer is long enough")
 }
 
-pub fn utf16(blob: &Blob, unit: fn([u8; 2]) -> u16) -> impl Read + use<> {
-    Pieces::new(blob, move |bytes, is_last| {
-        let mut units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-        let held_back = units.pop_if(|unit| !is_last && (0xd800..0xdc00).contains(unit));
-        (bytes.len() - held_back.map_or(0, |_| 2), String::from_utf16_lossy(&units))
-    })
+/// For a document that is parsed whole, rather than line by line.
+pub fn document(blob: &Blob, encoding: &'static Encoding) -> impl Read + use<> {
+    Rewritten::new(transcoded(blob, encoding), colour::with_plain_spaces)
 }
 
-/// The text with `rewrite` applied to runs of whole lines.
-pub fn rewritten(blob: &Blob, rewrite: fn(&str) -> String) -> impl Read + use<> {
-    Pieces::new(blob, move |bytes, is_last| {
-        let last_line = bytes.iter().rposition(|byte| matches!(byte, b'\r' | b'\n'));
-        let last_line = last_line.map(|at| at - usize::from(bytes[..at].ends_with(b"\r")));
-        let used = last_line.filter(|&at| !is_last && at > 0).unwrap_or(bytes.len());
-        (used, rewrite(&crate::text::lossy(&bytes[..used])))
-    })
+pub fn to_string(blob: &Blob) -> io::Result<String> {
+    io::read_to_string(document(blob, UTF_8))
 }
 
-/// `decode` takes a piece and whether it is the last. It says how many bytes it used, so that a
-/// character which the piece cuts in two starts the next.
-struct Pieces<F> {
-    rest: Blob,
-    decode: F,
-    text: Cursor<String>,
+/// For a text whose lines end in carriage returns.
+pub fn with_line_feeds(blob: &Blob) -> impl Read + use<> {
+    Rewritten::new(blob.reader(), |text| String::from_utf8_lossy(text).replace("\r\n", "\n").replace('\r', "\n").into())
 }
 
-impl<F: Fn(Vec<u8>, bool) -> (usize, String)> Pieces<F> {
-    fn new(blob: &Blob, decode: F) -> Self {
-        Self { rest: blob.clone(), decode, text: Cursor::default() }
+/// Rewrites a text piece by piece. No piece ends inside a character or a line end.
+struct Rewritten<R> {
+    source: R,
+    rewrite: fn(&[u8]) -> Vec<u8>,
+    held_back: Vec<u8>,
+    ready: Cursor<Vec<u8>>,
+}
+
+impl<R: Read> Rewritten<R> {
+    fn new(source: R, rewrite: fn(&[u8]) -> Vec<u8>) -> Self {
+        Self { source, rewrite, held_back: Vec::new(), ready: Cursor::default() }
+    }
+
+    fn next_piece(&mut self) -> io::Result<Vec<u8>> {
+        let mut piece = std::mem::take(&mut self.held_back);
+        piece.reserve(PIECE_BYTES);
+        let count = (&mut self.source).take(PIECE_BYTES as u64).read_to_end(&mut piece)?;
+        if count == PIECE_BYTES {
+            let starts_character = |byte: &u8| byte & 0xc0 != 0x80 && *byte != b'\n';
+            let back = piece.iter().rev().take(4).position(starts_character).map_or(0, |back| back + 1);
+            self.held_back = piece.split_off(piece.len() - back);
+        }
+        Ok(piece)
     }
 }
 
-impl<F: Fn(Vec<u8>, bool) -> (usize, String)> Read for Pieces<F> {
+impl<R: Read> Read for Rewritten<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.text.position() == self.text.get_ref().len() as u64 && self.rest.size() > 0 {
-            let (used, text) = (self.decode)(self.rest.slice(0..PIECE_BYTES).read()?, self.rest.size() <= PIECE_BYTES);
-            (self.rest, self.text) = (self.rest.slice(used as u64..u64::MAX), Cursor::new(text));
+        if self.ready.position() == self.ready.get_ref().len() as u64 {
+            let piece = self.next_piece()?;
+            self.ready = Cursor::new((self.rewrite)(&piece));
         }
-        self.text.read(buffer)
+        self.ready.read(buffer)
     }
 }
 
@@ -62,12 +69,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_character_survives_the_edge_of_a_piece() {
-        for padding in 0..4 {
-            let text = "a".repeat(padding) + &"😀".repeat(PIECE_BYTES as usize / 3);
-            let wide: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
-            assert!(io::read_to_string(utf8(&text.as_str().into())).unwrap() == text);
-            assert!(io::read_to_string(utf16(&wide.into(), u16::from_be_bytes)).unwrap() == text);
+    fn nothing_is_lost_at_the_edge_of_a_piece() {
+        for padding in 0..8 {
+            let text = "a".repeat(padding) + &"😀\u{a0}\r\n".repeat(PIECE_BYTES / 3);
+            let blob = text.as_str().into();
+            assert!(to_string(&blob).unwrap() == text.replace('\u{a0}', " "));
+            assert!(io::read_to_string(with_line_feeds(&blob)).unwrap() == text.replace('\r', ""));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Bounded memories of text, for parsers that learn late which lines matter.
 
-use crate::text::lossy;
+use crate::text::{join_ends, lossy, without_cut_start};
 
 /// The start and the end of a text of any length.
 pub struct Excerpt {
@@ -46,7 +46,7 @@ impl Excerpt {
             return lossy(&self.bytes);
         }
         let (head, tail) = self.bytes.split_at(self.limit / 4);
-        format!("{}\n[… {} bytes left out …]\n{}", lossy(head), self.left_out, lossy(tail))
+        join_ends(head, tail, self.bytes.len() as u64 + self.left_out)
     }
 }
 
@@ -80,16 +80,20 @@ impl Recent {
     pub fn since(&self, position: u64) -> String {
         let position = position.min(self.position());
         let start = position.max(self.position().saturating_sub(Self::KEPT as u64));
-        let text = lossy(&self.bytes[(start - self.forgotten) as usize..]);
-        match start - position {
-            0 => text,
-            left_out => format!("[… {left_out} bytes left out …]\n{text}"),
+        let kept = &self.bytes[(start - self.forgotten) as usize..];
+        if start == position {
+            return lossy(kept);
         }
+        join_ends(b"", kept, self.position() - position).trim_start().to_owned()
     }
 
     pub fn last_lines(&self, count: usize) -> String {
         let kept = &self.bytes[self.bytes.len().saturating_sub(Self::KEPT)..];
-        lossy(&kept[memchr::memrchr_iter(b'\n', kept).nth(count).map_or(0, |end| end + 1)..])
+        match memchr::memrchr_iter(b'\n', kept).nth(count) {
+            Some(end) => lossy(&kept[end + 1..]),
+            None if kept.len() < self.bytes.len() => lossy(without_cut_start(kept)),
+            None => lossy(kept),
+        }
     }
 }
 

@@ -77,6 +77,13 @@ impl Splitter {
     }
 }
 
+/// For a text that was cut: half a line may name another test or object than the whole.
+pub fn without_last_stump(blob: &Blob) -> io::Result<Blob> {
+    let start = blob.size().saturating_sub(LINE_BYTES as u64);
+    let tail = blob.slice(start..blob.size()).read()?;
+    Ok(blob.slice(0..start + memrchr(b'\n', &tail).map_or(0, |end| end as u64 + 1)))
+}
+
 /// The lines of a block, without their newlines.
 pub fn lines_of(block: &[u8]) -> impl Iterator<Item = &[u8]> {
     let mut start = 0;

@@ -1,5 +1,6 @@
 //! From bytes to clean lines: storage, unpacking, colour codes, prefixes and search. Knows no test format.
 
+mod allowance;
 mod blob;
 pub mod colour;
 pub mod decode;
@@ -7,10 +8,10 @@ mod excerpt;
 mod lines;
 pub mod prefix;
 mod search;
-pub mod time;
 pub mod unpack;
 
+pub use allowance::Allowance;
 pub use blob::{Blob, BlobReader, Sink, Store};
 pub use excerpt::{Excerpt, Recent};
-pub use lines::{LineIndex, Splitter, count_lines, lines_of};
+pub use lines::{LineIndex, Splitter, count_lines, lines_of, without_last_stump};
 pub use search::{Matcher, user_regex};

@@ -1,6 +1,6 @@
 //! Finds the lines that match a text, a regular expression or one of several names.
 
-use crate::order::Order;
+use crate::model::{Cause, Error};
 use memchr::{memchr, memmem::Finder, memrchr};
 use regex::bytes::{Regex, RegexBuilder};
 use std::ops::Range;
@@ -26,14 +26,15 @@ enum Pattern {
 }
 
 /// A user's or a site's pattern. Its classes, such as `\w`, are those of ASCII.
-pub fn user_regex(pattern: &str) -> Result<Regex, String> {
+pub fn user_regex(pattern: &str) -> Result<Regex, Error> {
     let build = |unicode| {
         RegexBuilder::new(pattern).multi_line(true).crlf(true).unicode(unicode).dfa_size_limit(32 << 20).build()
     };
     // Only Unicode mode allows other letters within brackets.
     build(false).or_else(|error| build(true).map_err(|_| error)).map_err(|error| {
         let text = error.to_string();
-        format!("Not a valid regular expression: {}", text.rsplit("error: ").next().unwrap_or(&text))
+        let reason = text.rsplit("error: ").next().unwrap_or(&text);
+        Error::new(Cause::Input, format!("Not a valid regular expression: {reason}"))
     })
 }
 
@@ -48,7 +49,7 @@ impl Pattern {
 
 impl Matcher {
     /// A user's search. It ignores case unless it holds a capital letter.
-    pub fn new(pattern: &str, is_regex: bool) -> Result<Self, String> {
+    pub fn new(pattern: &str, is_regex: bool) -> Result<Self, Error> {
         let unescaped = if is_regex { regex!(r"\\.").replace_all(pattern, "") } else { pattern.into() };
         let any_case = !unescaped.chars().any(char::is_uppercase);
         let lowers = any_case && unescaped.chars().any(char::is_lowercase);
@@ -69,7 +70,7 @@ impl Matcher {
     }
 
     /// Exact words.
-    pub fn any_of(words: &[impl AsRef<str>]) -> Result<Self, String> {
+    pub fn any_of(words: &[impl AsRef<str>]) -> Result<Self, Error> {
         let words = words.iter().map(AsRef::as_ref).filter(|word| !word.is_empty());
         let patterns = if words.clone().count() <= SEPARATE_PASSES {
             words.map(|word| Pattern::Word(Box::new(Finder::new(word).into_owned()))).collect()
@@ -93,7 +94,7 @@ impl Matcher {
     pub fn lines(&mut self, block: &[u8], mut each: impl FnMut(u32, &[u8])) {
         if self.required.len() > 1 && block.len() >= SAMPLE_BYTES {
             let text = Self::prepare(self.lowers, &mut self.scratch, block);
-            self.required.order_by(|word| word.find_iter(text).count());
+            self.required.sort_by_cached_key(|word| word.find_iter(text).count());
             self.required.truncate(1);
         }
         // A word with no letters is found as it is, and then only its lines need lowering.
@@ -128,7 +129,7 @@ impl Matcher {
             }
         }
         if self.patterns.len() > 1 {
-            lines.order_by(|(start, _)| *start);
+            lines.sort_by_key(|(start, _)| *start);
             lines.dedup();
         }
         let (mut before, mut counted) = (0, 0);
@@ -227,6 +228,6 @@ mod tests {
 
     #[test]
     fn a_bad_pattern_names_its_fault() {
-        assert!(Matcher::new("(a", true).err().unwrap().contains("unclosed group"));
+        assert!(Matcher::new("(a", true).err().unwrap().message.contains("unclosed group"));
     }
 }

@@ -1,70 +1,71 @@
 //! Tells packed and transcoded files by their first bytes, and opens them.
 
-use super::{Blob, BlobReader, decode};
+use super::{Allowance, Blob, BlobReader, decode};
 use crate::limits;
-use crate::report::size_label;
+use encoding_rs::UTF_16LE;
 use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
 use ruzstd::decoding::{FrameDecoder, StreamingDecoder};
 use std::io::{self, Read, Seek};
 
 /// How much of a file's start tells what it is.
 pub const HEAD_BYTES: u64 = 16 << 10;
-/// More than anyone copies from a web page.
-const COPIED_BYTES: u64 = 16 << 20;
 
-pub enum Content {
+/// What lies under all layers of compression and encoding.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
     Text,
-    /// Other bytes lie under a layer of compression or encoding.
-    Wrapped(Box<dyn Read>),
     Zip,
     Tar,
+    /// Packed in the named way, which is not read.
+    Unsupported(&'static str),
     Binary,
 }
 
-pub fn recognise(blob: &Blob, head: &[u8]) -> Content {
-    // A crashed writer leaves runs of NUL in a real log, so those alone do not make a file binary.
-    let controls = head.iter().filter(|byte| matches!(byte, 1..=6 | 14..=26 | 28..=31)).count();
-    let scattered_nuls = head.windows(2).filter(|pair| pair[0] == 0 && pair[1] != 0).count();
+pub enum Content {
+    Bare(Form),
+    /// Gives the bytes that lie under a layer.
+    Wrapped(fn(&Blob) -> Box<dyn Read>),
+}
+
+pub fn recognise(head: &[u8]) -> Content {
     match head {
-        [0x1f, 0x8b, ..] => Content::Wrapped(Box::new(flate2::read::MultiGzDecoder::new(blob.reader()))),
+        [0x1f, 0x8b, ..] => Content::Wrapped(|blob| Box::new(flate2::read::MultiGzDecoder::new(blob.reader()))),
         [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
-            Content::Wrapped(Box::new(ZstdFrames { source: blob.reader(), size: blob.size(), frame: None }))
+            Content::Wrapped(|blob| Box::new(ZstdFrames { source: blob.reader(), size: blob.size(), frame: None }))
         }
-        [0xff, 0xfe, ..] => Content::Wrapped(Box::new(decode::utf16(blob, u16::from_le_bytes))),
-        [0xfe, 0xff, ..] => Content::Wrapped(Box::new(decode::utf16(blob, u16::from_be_bytes))),
-        [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Content::Zip,
-        _ if head.get(257..262) == Some(b"ustar") => Content::Tar,
-        _ if (controls + scattered_nuls) * 32 > head.len() => Content::Binary,
-        _ if !head.is_empty() && head.iter().all(|&byte| byte == 0) => Content::Binary,
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Content::Wrapped(|blob| Box::new(decode::transcoded(blob, UTF_16LE))),
+        [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Content::Bare(Form::Zip),
+        [b'B', b'Z', b'h', b'1'..=b'9', b'1', b'A', b'Y', ..] => Content::Bare(Form::Unsupported("bzip2")),
+        [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Content::Bare(Form::Unsupported("xz")),
+        [b'7', b'z', 0xbc, 0xaf, ..] => Content::Bare(Form::Unsupported("7-Zip")),
+        [0x04, 0x22, 0x4d, 0x18, ..] => Content::Bare(Form::Unsupported("lz4")),
+        _ if head.get(257..262) == Some(b"ustar") => Content::Bare(Form::Tar),
+        _ if is_binary(head) => Content::Bare(Form::Binary),
         _ if head.contains(&b'\r') && !head.contains(&b'\n') => {
-            Content::Wrapped(Box::new(decode::rewritten(blob, |text| text.replace("\r\n", "\n").replace('\r', "\n"))))
+            Content::Wrapped(|blob| Box::new(decode::with_line_feeds(blob)))
         }
-        // Text that was copied from a web page has no-break spaces for plain ones.
-        _ if blob.size() <= COPIED_BYTES && memchr::memmem::find(head, "\u{a0}".as_bytes()).is_some() => {
-            Content::Wrapped(Box::new(decode::rewritten(blob, |text| text.replace('\u{a0}', " "))))
-        }
-        _ => Content::Text,
+        _ => Content::Bare(Form::Text),
     }
 }
 
-/// How large a file of this size may grow when it is unpacked.
-pub fn unpacked_limit(packed: u64) -> u64 {
-    packed.saturating_mul(limits::UNPACK_RATIO).clamp(limits::UNPACK_FREE_BYTES, limits::UNPACKED_BYTES)
+/// A crashed writer leaves runs of NUL in a real log, so those alone do not make a file binary.
+fn is_binary(head: &[u8]) -> bool {
+    // `go test -v=test2json` starts its own lines with ^V.
+    let controls = head.iter().filter(|byte| matches!(byte, 1..=6 | 14..=21 | 23..=26 | 28..=31)).count();
+    let scattered_nuls = head.windows(2).filter(|pair| pair[0] == 0 && pair[1] != 0).count();
+    let is_all_nul = !head.is_empty() && head.iter().all(|&byte| byte == 0);
+    is_all_nul || (controls + scattered_nuls) * 32 > head.len()
 }
 
-/// The reader's bytes in chunks. An error, such as passing `limit`, comes after all that could be read.
-pub fn chunks(mut reader: impl Read, limit: u64) -> impl Iterator<Item = io::Result<Vec<u8>>> {
+/// The reader's bytes in chunks. An error comes after all that could be read.
+pub fn chunks(mut reader: impl Read) -> impl Iterator<Item = io::Result<Vec<u8>>> {
     const CHUNK: u64 = 1 << 20;
-    let (mut total, mut error) = (0, None);
+    let mut error = None;
     std::iter::from_fn(move || {
         let mut chunk = Vec::new();
         if error.is_none() {
             chunk.reserve(CHUNK as usize);
             error = (&mut reader).take(CHUNK).read_to_end(&mut chunk).err();
-            total += chunk.len() as u64;
-        }
-        if total > limit {
-            return Some(Err(io::Error::other(format!("it unpacks to more than the limit of {}", size_label(limit)))));
         }
         if chunk.is_empty() { error.take().map(Err) } else { Some(Ok(chunk)) }
     })
@@ -138,10 +139,7 @@ pub fn list_zip(blob: &Blob, each: &mut dyn FnMut(Member)) -> io::Result<()> {
     for index in 0..archive.len() {
         let entry = archive.by_index_data(index)?;
         total = total.saturating_add(entry.size());
-        if total > unpacked_limit(blob.size()) {
-            let limit = size_label(unpacked_limit(blob.size()));
-            return Err(io::Error::other(format!("it unpacks to more than the limit of {limit}")));
-        }
+        Allowance::check(blob.size(), total)?;
         if entry.is_file() {
             let packed = Packed::Zipped(archive.clone(), index);
             each(Member { path: entry.name()?.replace('\\', "/"), size: entry.size(), packed });
@@ -153,6 +151,9 @@ pub fn list_zip(blob: &Blob, each: &mut dyn FnMut(Member)) -> io::Result<()> {
 fn within_file_limit(index: usize) -> io::Result<()> {
     match index {
         ..limits::FILES => Ok(()),
-        _ => Err(io::Error::other(format!("it holds more than the limit of {} files", limits::FILES))),
+        _ => Err(io::Error::new(
+            io::ErrorKind::FileTooLarge,
+            format!("it holds more than the limit of {} files", limits::FILES),
+        )),
     }
 }

@@ -1,197 +1,247 @@
 //! A file of the input, wherever it lies. It is fetched and unpacked when first opened.
 
-use super::{Host, Response};
-use crate::explain::secrets::safe;
+use super::Platform;
+use crate::labels::size_label;
 use crate::limits;
-use crate::report::size_label;
-use crate::scan::unpack::{self, Content, Member, Packed};
+use crate::model::{Cause, Error, Masked, Retrieved};
+use crate::scan::unpack::{self, Content, Form, Member, Packed};
 use crate::scan::{Blob, LineIndex};
 use futures::lock::Mutex;
 use futures::stream::{self, StreamExt};
 use std::cell::{Cell, OnceCell};
+use std::io::{self, ErrorKind};
 use std::rc::Rc;
 
 pub type Files = Vec<Rc<File>>;
 
+/// Hears of every chunk that is downloaded or unpacked.
+type Progress<'a> = &'a dyn Fn(u64);
+
 pub struct File {
-    /// Safe to show, since reports name the file by it.
-    pub path: String,
+    pub path: Masked,
     /// As it is stored, or 0 if that is not known.
     pub size: u64,
     origin: Origin,
-    opened: Mutex<Option<Rc<Opened>>>,
+    /// A failure is remembered too, so that each look-up need not wait for it again.
+    opened: Mutex<Option<Retrieved<Rc<Opened>>>>,
 }
 
+#[derive(Clone)]
 enum Origin {
-    Local(Packed),
+    Local(Blob),
+    Member(Packed),
     Url(String),
+    Unreadable(Error),
 }
 
 pub struct Opened {
     pub blob: Blob,
     pub form: Form,
-    /// The first bytes, by which formats are told.
-    pub head: String,
-    /// Why the end is missing, if it is.
-    pub warning: Option<String>,
     /// Set by whoever first reads all of the text.
     pub index: OnceCell<Rc<LineIndex>>,
     /// Set once its content has shown it to be a log, whatever its name.
     pub is_log: Cell<bool>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Form {
-    Text,
-    Zip,
-    Tar,
-    Binary,
+impl Opened {
+    /// The first bytes, by which formats are told.
+    pub fn head(&self) -> Result<String, Error> {
+        Ok(crate::text::lossy(&head_of(&self.blob)?))
+    }
 }
 
 impl File {
-    pub fn local(path: impl Into<String>, blob: Blob) -> Rc<Self> {
-        Self::new(path.into(), blob.size(), Origin::Local(Packed::Plain(blob)))
+    pub fn local(path: impl AsRef<str>, blob: Blob) -> Rc<Self> {
+        Self::new(path.as_ref(), blob.size(), Origin::Local(blob))
     }
 
-    pub fn remote(path: impl Into<String>, size: u64, url: String) -> Rc<Self> {
-        Self::new(path.into(), size, Origin::Url(url))
+    pub fn remote(path: impl AsRef<str>, size: u64, url: String) -> Rc<Self> {
+        Self::new(path.as_ref(), size, Origin::Url(url))
+    }
+
+    /// A file that is known by name, and cannot be opened.
+    pub fn unreadable(path: &str, error: Error) -> Rc<Self> {
+        Self::new(path, 0, Origin::Unreadable(error))
     }
 
     pub fn member(folder: &str, member: Member) -> Rc<Self> {
-        Self::new(
-            format!("{folder}{}", member.path.trim_start_matches("./")),
-            member.size,
-            Origin::Local(member.packed),
-        )
+        let path = format!("{folder}{}", member.path.trim_start_matches("./"));
+        Self::new(&path, member.size, Origin::Member(member.packed))
     }
 
-    fn new(path: String, size: u64, origin: Origin) -> Rc<Self> {
-        Rc::new(Self { path: safe(&path), size, origin, opened: Mutex::new(None) })
+    fn new(path: &str, size: u64, origin: Origin) -> Rc<Self> {
+        Rc::new(Self { path: Masked::new(path), size, origin, opened: Mutex::new(None) })
     }
 
     /// The same bytes under another path.
     pub fn renamed(&self, path: &str) -> Rc<Self> {
-        let origin = match &self.origin {
-            Origin::Local(packed) => Origin::Local(packed.clone()),
-            Origin::Url(url) => Origin::Url(url.clone()),
-        };
         let opened = Mutex::new(self.opened.try_lock().and_then(|opened| opened.clone()));
-        Rc::new(Self { path: safe(path), size: self.size, origin, opened })
+        Rc::new(Self { path: Masked::new(path), size: self.size, origin: self.origin.clone(), opened })
     }
 
     /// How many bytes opening it would download.
     pub fn download_size(&self) -> u64 {
-        if self.opened.try_lock().is_none_or(|opened| opened.is_some()) { 0 } else { self.remote_size() }
+        let is_untouched = self.opened.try_lock().is_some_and(|opened| opened.is_none());
+        if is_untouched { self.remote_size() } else { 0 }
     }
 
     /// The same, before it was first opened.
     pub fn remote_size(&self) -> u64 {
-        if matches!(self.origin, Origin::Url(_)) { self.size } else { 0 }
+        if self.is_remote() { self.size } else { 0 }
+    }
+
+    pub fn is_remote(&self) -> bool {
+        matches!(self.origin, Origin::Url(_))
     }
 
     pub fn was_read_as_log(&self) -> bool {
-        self.opened.try_lock().is_some_and(|opened| opened.as_ref().is_some_and(|opened| opened.is_log.get()))
+        match self.opened.try_lock().as_deref() {
+            Some(Some(Retrieved::Whole(opened) | Retrieved::Partial(opened, _))) => opened.is_log.get(),
+            _ => false,
+        }
     }
 
-    /// `progress` hears of every chunk that is downloaded or unpacked. The error names the cause, but not the file.
-    pub async fn open(&self, host: &dyn Host, progress: &dyn Fn(u64)) -> Result<Rc<Opened>, String> {
-        let mut cached = self.opened.lock().await;
-        if let Some(opened) = &*cached {
-            return Ok(opened.clone());
+    /// Has the next opening try again, if that may give more than the last.
+    pub fn forget_passing_fault(&self) {
+        let may_pass = |opened: &mut Retrieved<_>| opened.clone().whole().is_err_and(|error| error.cause.may_pass());
+        if let Some(mut opened) = self.opened.try_lock() {
+            opened.take_if(may_pass);
         }
-        let (mut blob, mut warning) = match &self.origin {
-            Origin::Local(Packed::Plain(blob)) => (blob.clone(), None),
-            Origin::Local(Packed::Zipped(archive, index)) => {
-                let mut archive = archive.clone();
-                let entry = archive.by_index(*index).map_err(|error| format!("it cannot be unzipped ({error})"))?;
-                unwrap(host, entry, self.size, progress).await?
+    }
+
+    /// Its errors name the cause, but not the file.
+    pub async fn open(&self, platform: &Platform, progress: Progress<'_>) -> Retrieved<Rc<Opened>> {
+        let mut remembered = self.opened.lock().await;
+        if let Some(opened) = &*remembered {
+            return opened.clone();
+        }
+        let opened = self.open_anew(platform, progress).await.unwrap_or_else(Retrieved::failed);
+        remembered.insert(opened).clone()
+    }
+
+    async fn open_anew(&self, platform: &Platform, progress: Progress<'_>) -> Result<Retrieved<Rc<Opened>>, Error> {
+        let (mut blob, mut fault) = self.stored_bytes(platform, progress).await?;
+        for layer in 0..=limits::NESTING {
+            let content = unpack::recognise(&head_of(&blob)?);
+            let is_outermost = layer == 0 && !matches!(self.origin, Origin::Member(_));
+            if is_outermost && matches!(content, Content::Wrapped(_) | Content::Bare(Form::Zip | Form::Tar)) {
+                blob = platform.allowance.earning(&blob);
             }
-            Origin::Url(url) => download(host, url, progress).await?,
-        };
-        let limit = unpack::unpacked_limit(blob.size());
-        for _ in 0..=limits::NESTING {
-            let head =
-                blob.slice(0..unpack::HEAD_BYTES).read().map_err(|error| format!("it cannot be read ({error})"))?;
-            let form = match unpack::recognise(&blob, &head) {
-                Content::Text => Form::Text,
-                Content::Zip => Form::Zip,
-                Content::Tar => Form::Tar,
-                Content::Binary => Form::Binary,
-                Content::Wrapped(reader) => {
-                    let (inner, fault) = unwrap(host, reader, limit, progress).await?;
-                    (blob, warning) = (inner, warning.or(fault));
-                    continue;
+            match content {
+                Content::Bare(form) => {
+                    let opened = Opened { blob, form, index: OnceCell::new(), is_log: Cell::new(false) };
+                    return Ok(Retrieved::new(Rc::new(opened), fault));
                 }
-            };
-            let opened = Opened {
-                blob,
-                form,
-                head: crate::text::lossy(&head),
-                warning,
-                index: OnceCell::new(),
-                is_log: Cell::new(false),
-            };
-            return Ok(cached.insert(Rc::new(opened)).clone());
+                Content::Wrapped(reader) => {
+                    let unpacked = unpacked(platform, reader(&blob), progress).await;
+                    // A download that broke off explains why it cannot be unpacked.
+                    let (inner, inner_fault) = unpacked.map_err(|error| fault.clone().unwrap_or(error))?;
+                    blob = inner;
+                    fault = fault.or(inner_fault);
+                }
+            }
         }
-        Err(format!("it is packed in more than the limit of {} layers", limits::NESTING))
+        Err(Error::new(Cause::Limit, format!("it is packed in more than the limit of {} layers", limits::NESTING)))
+    }
+
+    async fn stored_bytes(&self, platform: &Platform, progress: Progress<'_>) -> Result<(Blob, Option<Error>), Error> {
+        match &self.origin {
+            Origin::Local(blob) | Origin::Member(Packed::Plain(blob)) => {
+                let is_cut = blob.size() < self.size;
+                Ok((blob.clone(), is_cut.then(|| Error::new(Cause::Damaged, "its archive ends in the middle of it"))))
+            }
+            Origin::Member(Packed::Zipped(archive, index)) => {
+                let mut archive = archive.clone();
+                let not_unzipped = |error| Error::new(Cause::Damaged, format!("it cannot be unzipped ({error})"));
+                unpacked(platform, archive.by_index(*index).map_err(not_unzipped)?, progress).await
+            }
+            Origin::Url(url) => download(platform, url, self.size, progress).await,
+            Origin::Unreadable(error) => Err(error.clone()),
+        }
     }
 }
 
-async fn unwrap(
-    host: &dyn Host,
-    reader: impl std::io::Read,
-    limit: u64,
-    progress: &dyn Fn(u64),
-) -> Result<(Blob, Option<String>), String> {
-    let chunks =
-        unpack::chunks(reader, limit).inspect(|chunk| progress(chunk.as_ref().map_or(0, |chunk| chunk.len() as u64)));
-    match host.store(stream::iter(chunks).boxed_local()).await? {
-        (blob, Some(fault)) if blob.size() == 0 => Err(format!("it cannot be unpacked ({fault})")),
-        (blob, fault) => {
-            let warning =
-                fault.map(|fault| format!("only its first {} could be unpacked ({fault}).", size_label(blob.size())));
-            Ok((blob, warning))
-        }
+fn head_of(blob: &Blob) -> Result<Vec<u8>, Error> {
+    Ok(blob.slice(0..unpack::HEAD_BYTES).read()?)
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        Self::new(Cause::Storage, format!("it cannot be read ({error})"))
     }
+}
+
+/// Of a fault in packed or downloaded bytes.
+pub(crate) fn cause_of(fault: &io::Error, otherwise: Cause) -> Cause {
+    if fault.kind() == ErrorKind::FileTooLarge { Cause::Limit } else { otherwise }
+}
+
+async fn unpacked(
+    platform: &Platform,
+    reader: impl io::Read,
+    progress: Progress<'_>,
+) -> Result<(Blob, Option<Error>), Error> {
+    let chunks = unpack::chunks(reader).map(|chunk| {
+        let chunk = chunk?;
+        platform.allowance.spend(chunk.len())?;
+        progress(chunk.len() as u64);
+        Ok(chunk)
+    });
+    let (blob, fault) = platform.store(stream::iter(chunks).boxed_local()).await?;
+    let Some(fault) = fault else { return Ok((blob, None)) };
+    let cause = cause_of(&fault, Cause::Damaged);
+    if blob.size() == 0 {
+        return Err(Error::new(cause, format!("it cannot be unpacked ({fault})")));
+    }
+    let error = Error::new(cause, format!("only its first {} could be unpacked ({fault})", size_label(blob.size())));
+    Ok((blob, Some(error)))
 }
 
 /// A download that breaks off is tried once more, and the longer part is kept.
-async fn download(host: &dyn Host, url: &str, progress: &dyn Fn(u64)) -> Result<(Blob, Option<String>), String> {
-    let attempt = async || {
-        let total = Cell::new(0);
-        let body = accepted(host.get_patiently(url).await?)?.body.map(|chunk| {
-            let chunk = chunk?;
-            total.set(total.get() + chunk.len() as u64);
-            progress(chunk.len() as u64);
-            match total.get() {
-                ..=limits::UNPACKED_BYTES => Ok(chunk),
-                _ => Err(std::io::Error::new(std::io::ErrorKind::FileTooLarge, "it is over the size limit")),
-            }
-        });
-        host.store(body.boxed_local()).await
-    };
-    let mut best = attempt().await?;
-    if best.1.as_ref().is_some_and(|fault| fault.kind() != std::io::ErrorKind::FileTooLarge)
-        && let Ok(second) = attempt().await
-        && (second.1.is_none() || second.0.size() > best.0.size())
+async fn download(
+    platform: &Platform,
+    url: &str,
+    listed_size: u64,
+    progress: Progress<'_>,
+) -> Result<(Blob, Option<Error>), Error> {
+    let (mut blob, mut fault) = download_once(platform, url, listed_size, progress).await?;
+    let is_worth_retrying = |fault: &io::Error| !matches!(fault.kind(), ErrorKind::FileTooLarge | ErrorKind::TimedOut);
+    if fault.as_ref().is_some_and(is_worth_retrying)
+        && let Ok((again, again_fault)) = download_once(platform, url, listed_size, progress).await
+        && (again_fault.is_none() || again.size() > blob.size())
     {
-        best = second;
+        (blob, fault) = (again, again_fault);
     }
-    let (blob, fault) = best;
-    let size = size_label(blob.size());
-    Ok((
-        blob,
-        fault.map(|fault| format!("the download broke off after {size} ({fault}). Open it again to get the rest.")),
-    ))
+    let broke_off = |fault: io::Error| {
+        let size = size_label(blob.size());
+        let message = format!("the download broke off after {size} ({fault}). Open it again to get the rest");
+        Error::new(cause_of(&fault, Cause::Network), message)
+    };
+    let error = fault.map(broke_off);
+    Ok((blob, error))
 }
 
-/// The status alone decides: error bodies come in any form.
-pub(super) fn accepted(response: Response) -> Result<Response, String> {
-    match response.status {
-        200..300 => Ok(response),
-        401 | 403 => Err("it is private. Download it with your own credentials, and open the file".to_owned()),
-        404 | 410 => Err("it does not exist. Check the link; old logs expire".to_owned()),
-        429 => Err("the server's rate limit was reached. Try again in a minute".to_owned()),
-        status => Err(format!("the server answered with status {status}. Try again later")),
-    }
+async fn download_once(
+    platform: &Platform,
+    url: &str,
+    listed_size: u64,
+    progress: Progress<'_>,
+) -> Result<(Blob, Option<io::Error>), Error> {
+    let response = platform.get_patiently(url).await?;
+    let has_length = response.header("content-length").is_some();
+    let mut received = 0;
+    let body = response.body.map(|chunk| {
+        let chunk = chunk?;
+        received += chunk.len() as u64;
+        progress(chunk.len() as u64);
+        if received > limits::DOWNLOAD_BYTES {
+            return Err(io::Error::new(ErrorKind::FileTooLarge, "it is over the size limit"));
+        }
+        Ok(chunk)
+    });
+    let (blob, fault) = platform.store(body.boxed_local()).await?;
+    // Without a length, a reply that was cut ends like a whole one.
+    let is_short = !has_length && blob.size() < listed_size;
+    let shortfall = is_short.then(|| io::Error::other(format!("it is listed as {}", size_label(listed_size))));
+    Ok((blob, fault.or(shortfall)))
 }

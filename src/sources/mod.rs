@@ -1,14 +1,22 @@
-//! The world outside: URLs, buckets, GitHub and files, all over one small `Host` trait.
+//! The world outside: links, CI systems, GitHub and files, all over one small `Host` trait.
 
-pub mod bucket;
+pub mod ci;
 mod file;
+pub mod folders;
+mod gcs;
 pub mod github;
 mod host;
-pub mod job;
+mod jenkins;
+pub mod layout;
+pub mod link;
+mod platform;
+pub mod prow;
+pub mod resolve;
 pub mod sippy;
 mod site;
-pub mod url;
 
-pub use file::{File, Files, Form, Opened};
-pub use host::{Chunks, Host, Response};
+pub(crate) use file::cause_of;
+pub use file::{File, Files, Opened};
+pub use host::{Chunks, Host, Response, Shelf};
+pub use platform::Platform;
 pub use site::Site;

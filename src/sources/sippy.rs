@@ -1,27 +1,37 @@
 //! The Jira bugs that Sippy links to an OpenShift test.
 
-use super::Host;
-use crate::explain::secrets::safe;
-use crate::report::IssueMatch;
+use super::Platform;
+use crate::model::{IssueMatch, Masked};
 use crate::text::encode;
+use serde::Deserialize;
+
+#[derive(Deserialize)]
+struct Bug {
+    key: String,
+    summary: Option<String>,
+    status: Option<String>,
+}
 
 /// `None` if Sippy does not answer.
-pub async fn bugs(host: &dyn Host, sippy: &str, test: &str) -> Option<Vec<IssueMatch>> {
-    let url = format!("{}/api/tests/bugs?test={}", sippy.trim_end_matches('/'), encode(test));
-    let bugs = host.get(&url, &[]).await.ok().filter(|response| response.status == 200)?.json().await.ok()?;
-    let bug = |bug: &serde_json::Value| {
-        let key = regex!(r"^[A-Z][A-Z0-9]*-(\d+)$").captures(bug["key"].as_str()?)?;
+pub async fn bugs(platform: &Platform, test: &str) -> Option<Vec<IssueMatch>> {
+    let url = format!("{}/api/tests/bugs?test={}", platform.site.endpoints.sippy.trim_end_matches('/'), encode(test));
+    let response = platform.get(&url, &[]).await.ok().filter(|response| response.status == 200)?;
+    let bugs: Option<Vec<Bug>> = response.json().await.ok()?;
+    Some(bugs.unwrap_or_default().into_iter().filter_map(Bug::into_match).collect())
+}
+
+impl Bug {
+    fn into_match(self) -> Option<IssueMatch> {
+        let key = regex!(r"^[A-Z][A-Z0-9]*-(\d+)$").captures(&self.key)?;
+        let is_open = |status: String| !matches!(status.to_lowercase().as_str(), "closed" | "verified" | "done");
         Some(IssueMatch {
             number: key[1].parse().ok()?,
-            key: key[0].to_owned(),
-            url: Some(format!("https://redhat.atlassian.net/browse/{}", &key[0])),
-            title: bug["summary"].as_str().map(safe),
-            open: bug["status"]
-                .as_str()
-                .map(|status| !matches!(status.to_lowercase().as_str(), "closed" | "verified" | "done")),
-            why: "Sippy links it to this test".to_owned(),
+            key: Masked::new(&self.key),
+            url: Some(Masked::new(format!("https://redhat.atlassian.net/browse/{}", self.key))),
+            title: self.summary.map(Masked::new),
+            open: self.status.map(is_open),
+            why: Masked::new("Sippy links it to this test"),
             ..IssueMatch::default()
         })
-    };
-    Some(bugs.as_array().into_iter().flatten().filter_map(bug).collect())
+    }
 }

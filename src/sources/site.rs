@@ -1,5 +1,6 @@
 //! What a site's owner can change without rebuilding: `site.json`, described in `docs/hosting.md`.
 
+use crate::model::{Cause, Error};
 use crate::related::repo::Modules;
 use crate::scan::user_regex;
 use serde::{Deserialize, Serialize};
@@ -56,18 +57,17 @@ impl Default for Site {
 
 impl Site {
     /// The owner's entries are laid over the built-in ones.
-    pub fn parse(text: &str) -> Result<Self, String> {
-        let parse = |text: &str| {
-            serde_json::from_str::<Value>(text.trim_start_matches('\u{feff}')).map_err(|error| error.to_string())
-        };
-        let mut merged = parse(BUILT_IN)?;
-        overlay(&mut merged, parse(text)?);
-        let site: Self = serde_json::from_str(&merged.to_string())
-            .map_err(|error| error.to_string().split(" at line ").next().unwrap_or_default().to_owned())?;
-        for pattern in &site.error_patterns {
-            user_regex(pattern).map_err(|_| format!("the error pattern {pattern:?} is no regular expression"))?;
+    pub fn parse(text: &str) -> Result<Self, Error> {
+        let invalid = |error: serde_json::Error| Error::new(Cause::Input, error.to_string());
+        let mut merged = serde_json::from_str(BUILT_IN).map_err(invalid)?;
+        overlay(&mut merged, serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(invalid)?);
+        let site: Self = serde_json::from_value(merged).map_err(invalid)?;
+        match site.error_patterns.iter().find(|pattern| user_regex(pattern).is_err()) {
+            Some(pattern) => {
+                Err(Error::new(Cause::Input, format!("the error pattern {pattern:?} is no regular expression")))
+            }
+            None => Ok(site),
         }
-        Ok(site)
     }
 
     pub fn error_pattern(&self) -> Option<regex::bytes::Regex> {

@@ -3,12 +3,13 @@
 #[cfg(feature = "app")]
 pub mod app;
 mod card;
-mod issues;
 mod overview;
+mod phrase;
 mod runs;
 #[cfg(feature = "cli")]
 pub mod standalone;
 
+use crate::model::{FailureId, Masked};
 use crate::protocol::{Document, Request};
 use std::rc::Rc;
 use yew::prelude::*;
@@ -48,13 +49,16 @@ impl<T> std::ops::Deref for Shared<T> {
 pub enum Action {
     Ask(Request),
     Toggle {
-        id: String,
+        id: FailureId,
         open: bool,
     },
     /// The text, and what to call it.
     Copy(String, &'static str),
-    CopyLink(String),
+    CopyLink(FailureId),
     Show(Document, Option<u32>),
+    /// Opens the input again.
+    Retry,
+    SetToken,
 }
 
 /// Absent in a static report, which then has no buttons.
@@ -69,11 +73,23 @@ impl Actions {
 
     /// A place in a file: a button that opens it, or else its name.
     fn place(&self, source: &str, line: u32) -> Html {
-        let label = format!("{}:{line}", crate::report::file_name(source));
+        let label = format!("{}:{line}", crate::labels::file_name(source));
         match self.0 {
             Some(_) => self.button("link place", label, Action::Show(Document::File(source.to_owned()), Some(line))),
             None => text("place", label),
         }
+    }
+}
+
+impl From<&Masked> for AttrValue {
+    fn from(text: &Masked) -> Self {
+        text.to_string().into()
+    }
+}
+
+impl yew::html::IntoPropValue<Html> for &Masked {
+    fn into_prop_value(self) -> Html {
+        self.as_str().into()
     }
 }
 

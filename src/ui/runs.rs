@@ -1,13 +1,9 @@
 //! Other builds: a strip of results, a job's grid, and a pull request's list.
 
 use super::{Actions, list, text};
-use crate::report::{Mark, Outcome, Report, Run, counted, short_commit};
+use crate::labels::{counted, short_commit, time_label};
+use crate::model::{FailureId, GridGroup, Mark, Outcome, Run};
 use yew::prelude::*;
-
-/// "2027-01-02 15:17 UTC".
-pub fn time_label(time: &str) -> String {
-    format!("{} UTC", time.get(..16).unwrap_or(time).replace('T', " "))
-}
 
 /// The address at which this page opens a link.
 pub fn address_of(url: &str) -> String {
@@ -15,7 +11,14 @@ pub fn address_of(url: &str) -> String {
 }
 
 /// A link that opens a build in this page, at a card if one is given.
-pub fn run_link(run: &Run, card: Option<&str>, class: Classes, label: String, body: Html, actions: &Actions) -> Html {
+pub fn run_link(
+    run: &Run,
+    card: Option<FailureId>,
+    class: Classes,
+    label: String,
+    body: Html,
+    actions: &Actions,
+) -> Html {
     let fragment = card.map(|card| format!("#card={card}")).unwrap_or_default();
     match run.url.as_ref().filter(|_| actions.0.is_some()) {
         Some(url) => {
@@ -30,11 +33,11 @@ fn class_of(mark: Mark) -> Classes {
 }
 
 fn legend() -> Option<Html> {
-    let marks = [Mark::Passed, Mark::Failed, Mark::Differed, Mark::Flaked, Mark::Outage, Mark::NotRun];
+    let marks = [Mark::Passed, Mark::Failed, Mark::Differed, Mark::Flaked, Mark::Outage, Mark::NotRun, Mark::Unread];
     list("legend", marks.map(|mark| html! { <><span class={class_of(mark)} />{mark.label()}</> }))
 }
 
-fn mark(run: &Run, mark: Mark, card: Option<&str>, actions: &Actions) -> Html {
+fn mark(run: &Run, mark: Mark, card: Option<FailureId>, actions: &Actions) -> Html {
     let when = run.started.as_deref().map(|time| format!(", {}", time_label(time))).unwrap_or_default();
     run_link(
         run,
@@ -50,12 +53,13 @@ fn mark_of(run: &Run) -> Mark {
     match run.result {
         Outcome::Passed => Mark::Passed,
         Outcome::Failed => Mark::Failed,
+        Outcome::Unknown if run.failures.is_none() => Mark::Unread,
         _ => Mark::NotRun,
     }
 }
 
 /// Oldest first.
-pub fn strip(runs: &[Run], marks: &[Mark], card: Option<&str>, actions: &Actions) -> Html {
+pub fn strip(runs: &[Run], marks: &[Mark], card: Option<FailureId>, actions: &Actions) -> Html {
     html! { <span class="strip">{for runs.iter().zip(marks).rev().map(|(run, result)| mark(run, *result, card, actions))}</span> }
 }
 
@@ -64,14 +68,14 @@ pub fn results(runs: &[Run], actions: &Actions) -> Html {
 }
 
 /// The report of a job or a pull request.
-pub fn builds(report: &Report, actions: &Actions) -> Html {
+pub fn builds(runs: &[Run], grid: &[GridGroup], actions: &Actions) -> Html {
     const ROWS: usize = 12;
     const GROUPS: usize = 25;
     let row = |name: Html, strip: Html| html! { <div class="grid-row">{name}{strip}</div> };
-    let groups = report.grid.iter().take(GROUPS).map(|group| html! {
+    let groups = grid.iter().take(GROUPS).map(|group| html! {
         <section class="group">
-            <h2>{text("count", format!("{} ×", group.count))}{text("symptom", group.symptom.clone())}</h2>
-            {for group.tests.iter().take(ROWS).map(|test| row(text("", test.name.clone()), strip(&report.runs, &test.marks, Some(&test.id), actions)))}
+            <h2>{text("count", format!("{} ×", group.count))}{text("symptom", &group.symptom)}</h2>
+            {for group.tests.iter().take(ROWS).map(|test| row(text("", &test.name), strip(runs, &test.marks, Some(test.id), actions)))}
             if group.tests.len() > ROWS { <p class="grid-row why">{format!("and {}", counted(group.tests.len() - ROWS, "more test"))}</p> }
         </section>
     });
@@ -89,13 +93,13 @@ pub fn builds(report: &Report, actions: &Actions) -> Html {
         </> }
     };
     html! { <>
-        if !report.grid.is_empty() {
+        if !grid.is_empty() {
             <div class="grid">
-                <section class="group">{row(text("why", "Builds, oldest first"), results(&report.runs, actions))}{legend()}</section>
+                <section class="group">{row(text("why", "Builds, oldest first"), results(runs, actions))}{legend()}</section>
                 {for groups}
-                if report.grid.len() > GROUPS { <p class="why">{format!("{} are in the builds below.", counted(report.grid.len() - GROUPS, "more symptom"))}</p> }
+                if grid.len() > GROUPS { <p class="why">{format!("{} are in the builds below.", counted(grid.len() - GROUPS, "more symptom"))}</p> }
             </div>
         }
-        <section class="panel"><h2>{"Builds"}</h2>{list("changes", report.runs.iter().map(build))}</section>
+        <section class="panel"><h2>{"Builds"}</h2>{list("changes", runs.iter().map(build))}</section>
     </> }
 }

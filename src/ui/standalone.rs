@@ -1,12 +1,15 @@
 //! The report as one HTML file, with no scripts.
 
 use super::card::{FailureCard, Setting};
-use super::{Actions, Shared, overview};
-use crate::report::Report;
-use crate::report::card::Card;
+use super::{Shared, overview};
+use crate::model::Report;
+use crate::model::card::Card;
+use crate::model::facts::Phrase;
+use crate::present::{self, Material, phrases};
 use yew::prelude::*;
 
 const STYLE: &str = concat!(include_str!("../../static/theme.css"), include_str!("../../static/report.css"));
+const LISTED_ITEMS: usize = 10_000;
 const OPEN_CARDS: usize = 3;
 
 #[derive(Properties, PartialEq)]
@@ -17,25 +20,29 @@ struct Props {
 
 #[component]
 fn Standalone(Props { report, cards }: &Props) -> Html {
-    let actions = Actions::default();
+    let overview = present::overview(report, LISTED_ITEMS);
     let setting = Shared::new(Setting { repo: report.repo.clone(), runs: report.runs.clone(), ..Setting::default() });
-    let card = |card: &Shared<Card>| html! { <FailureCard card={card.clone()} index={0} setting={setting.clone()} open={cards.len() <= OPEN_CARDS} /> };
+    let open = cards.len() <= OPEN_CARDS;
+    let card = |card: &Shared<Card>| html! { <FailureCard card={card.clone()} setting={setting.clone()} {open} /> };
     let group = |members: &[Shared<Card>]| {
-        let index = members[0].failure.group;
-        overview::group(index, &report.groups[index], members.iter().map(card).collect(), &actions)
+        let first = &members[0].failure;
+        let group = &report.groups[first.group];
+        let issues: Vec<Phrase> = group.issues.iter().map(phrases::issue).collect();
+        overview::group(group, &issues, first.id, members.iter().map(card).collect(), &setting)
     };
     html! {
         <main>
-            {overview::heading(report, "", &actions)}
-            {overview::warnings(report)}
+            {overview::heading(&overview, "", &setting)}
+            {overview::warnings(&overview, &setting)}
             {for cards.chunk_by(|a, b| a.failure.group == b.failure.group).map(group)}
-            {overview::footnotes(report, !cards.is_empty(), report.changes.len(), &actions)}
+            {overview::footnotes(&overview, &setting)}
         </main>
     }
 }
 
-pub async fn render(report: Report, cards: Vec<Card>) -> String {
-    let props = Props { report: Shared::new(report), cards: cards.into_iter().map(Shared::new).collect() };
+pub async fn render(material: &Material<'_>) -> String {
+    let cards = material.report.failures.iter().map(|failure| Shared::new(present::card(failure, material)));
+    let props = Props { report: Shared(material.report.clone()), cards: cards.collect() };
     let body = yew::LocalServerRenderer::<Standalone>::with_props(props).hydratable(false).render().await;
     // Spyglass's HTML lens puts the file into a `srcdoc` attribute without escaping `&`, which undoes one
     // level of escaping. After that, an empty comment keeps `<` and `&` in text from starting anything,

@@ -1,6 +1,8 @@
 //! A text that the viewer can show: a file, or lines merged from several.
 
+use crate::model::{Cause, Error};
 use crate::scan::{Blob, LineIndex, Matcher, Splitter, colour, count_lines};
+use crate::vocabulary::{klog, trouble};
 use roaring::RoaringBitmap;
 use std::cell::{OnceCell, RefCell};
 use std::ops::ControlFlow;
@@ -27,7 +29,8 @@ pub struct Document {
     /// For a followed object, the names that were given and those that were learned.
     pub names: Vec<String>,
     pub learned: Vec<String>,
-    pub note: Option<String>,
+    /// What is missing from it.
+    pub omissions: Vec<Error>,
     /// The site's own pattern for errors.
     pub error_pattern: Option<regex::bytes::Regex>,
     blob: Blob,
@@ -37,13 +40,13 @@ pub struct Document {
     results: RefCell<Vec<(Query, Rc<RoaringBitmap>)>>,
 }
 
-fn unreadable(error: std::io::Error) -> String {
-    format!("The file can no longer be read ({error}). If it has changed, open it again.")
+fn unreadable(error: std::io::Error) -> Error {
+    Error::new(Cause::Storage, format!("The file can no longer be read ({error}). If it has changed, open it again."))
 }
 
 impl Document {
     /// `index` is filled in, unless an earlier reading has done that.
-    pub async fn open(title: String, blob: Blob, index: &OnceCell<Rc<LineIndex>>) -> Result<Self, String> {
+    pub async fn open(title: String, blob: Blob, index: &OnceCell<Rc<LineIndex>>) -> Result<Self, Error> {
         let mut counted = LineIndex::default();
         if index.get().is_none() {
             let count = |offset, block: &[u8]| {
@@ -58,7 +61,7 @@ impl Document {
             failures: RoaringBitmap::new(),
             names: Vec::new(),
             learned: Vec::new(),
-            note: None,
+            omissions: Vec::new(),
             error_pattern: None,
             blob,
             index: index.get_or_init(|| Rc::new(counted)).clone(),
@@ -71,7 +74,7 @@ impl Document {
         self.index.lines()
     }
 
-    pub(super) fn read(&self, lines: &[u32]) -> Result<Vec<Vec<u8>>, String> {
+    pub(super) fn read(&self, lines: &[u32]) -> Result<Vec<Vec<u8>>, Error> {
         self.index.read(&self.blob, lines).map_err(unreadable)
     }
 
@@ -89,10 +92,10 @@ impl Document {
         }
     }
 
-    pub(super) fn error_matchers(&self) -> Result<Vec<Matcher>, String> {
-        let words = Matcher::new("error|fail|panic|fatal|timed out|denied|refused|forbidden|data race", true)?;
+    pub(super) fn error_matchers(&self) -> Result<Vec<Matcher>, Error> {
+        let words = Matcher::new(&trouble::ALARMS.join("|"), true)?;
         let own = self.error_pattern.clone().map(Matcher::from);
-        Ok([words, Matcher::new(r"^[EF]\d{4} ", true)?].into_iter().chain(own).collect())
+        Ok([words, Matcher::new(&format!("^{}", klog::pattern("EF")), true)?].into_iter().chain(own).collect())
     }
 
     /// The lines that match. `partial` sees them grow, and may stop the search.
@@ -100,7 +103,7 @@ impl Document {
         &self,
         query: &Query,
         partial: &dyn Fn(&RoaringBitmap) -> ControlFlow<()>,
-    ) -> Result<Rc<RoaringBitmap>, String> {
+    ) -> Result<Rc<RoaringBitmap>, Error> {
         if let Some((_, lines)) = self.results.borrow().iter().find(|(known, _)| known == query) {
             return Ok(lines.clone());
         }

@@ -5,6 +5,7 @@ pub mod paint;
 
 pub use document::{Document, Query};
 
+use crate::model::Error;
 use crate::protocol::{Found, Pane, Row, Seek, View};
 use crate::scan::{Matcher, colour};
 use roaring::RoaringBitmap;
@@ -49,17 +50,16 @@ impl Viewer {
         view: &View,
         is_wanted: impl Fn() -> bool,
         publish: impl Fn(Pane),
-    ) -> Result<(), String> {
+    ) -> Result<(), Error> {
         let go_on = |_: &RoaringBitmap| if is_wanted() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
         let shown = shown_lines(&document, view, &go_on).await?;
-        let matcher = Some(&view.search)
-            .filter(|search| !search.is_empty())
-            .map(|search| Matcher::new(search, view.regex))
-            .transpose();
         if !is_wanted() {
             return Ok(());
         }
-        let (matcher, problem) = matcher.map_or_else(|problem| (None, Some(problem)), |matcher| (matcher, None));
+        // A search that is not valid leaves the lines on screen.
+        let matcher = (!view.search.is_empty()).then(|| Matcher::new(&view.search, view.regex));
+        let problem = matcher.as_ref().and_then(|matcher| matcher.as_ref().err()).cloned();
+        let matcher = matcher.and_then(Result::ok);
         let is_searching = matcher.is_some();
         let matcher = matcher.or_else(|| Matcher::any_of(&[&document.names[..], &document.learned].concat()).ok());
         let before = self.state.take().filter(|state| Rc::ptr_eq(&state.document, &document));
@@ -69,7 +69,7 @@ impl Viewer {
         let update = |matches: &RoaringBitmap, busy: bool| {
             if let Some(state) = self.state.borrow_mut().as_mut().filter(|_| is_wanted()) {
                 state.matches = state.shown.as_ref().map_or_else(|| matches.clone(), |shown| shown & matches);
-                publish(Pane { busy, problem: problem.clone(), ..state.pane(self.revision.get()) });
+                publish(Pane { busy, ..state.pane(self.revision.get()) });
             }
             go_on(matches)
         };
@@ -78,10 +78,19 @@ impl Viewer {
         let matches =
             if is_searching { document.find(&query, &|partial| update(partial, true)).await? } else { Rc::default() };
         let _ = update(&matches, false);
-        Ok(())
+        problem.map_or(Ok(()), Err)
     }
 
-    pub fn rows(&self, first: u32, count: u32) -> Result<Vec<Row>, String> {
+    /// Makes later searches of the document faster, unless another view is asked for meanwhile.
+    pub async fn prepare_search(&self) {
+        let turn = self.turn.get();
+        let document = self.state.borrow().as_ref().map(|state| state.document.clone());
+        if let Some(document) = document {
+            document.keep_in_memory(|| self.turn.get() == turn).await;
+        }
+    }
+
+    pub fn rows(&self, first: u32, count: u32) -> Result<Vec<Row>, Error> {
         let mut state = self.state.borrow_mut();
         let Some(state) = state.as_mut() else { return Ok(Vec::new()) };
         let lines: Vec<u32> = (first..first.saturating_add(count)).map_while(|row| state.line_at(row)).collect();
@@ -135,7 +144,7 @@ async fn shown_lines(
     document: &Document,
     view: &View,
     go_on: &dyn Fn(&RoaringBitmap) -> ControlFlow<()>,
-) -> Result<Option<RoaringBitmap>, String> {
+) -> Result<Option<RoaringBitmap>, Error> {
     if view.filters.is_empty() && !view.errors_only {
         return Ok(None);
     }
@@ -192,7 +201,7 @@ impl State {
             failure_marks: marks(&self.document.failures),
             match_marks: marks(&self.matches),
             learned: self.document.learned.clone(),
-            note: self.document.note.clone(),
+            omissions: self.document.omissions.clone(),
             ..Pane::default()
         }
     }

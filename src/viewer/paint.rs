@@ -1,45 +1,39 @@
 //! One line as spans: its colours, its URLs and the matches in it.
 
+use crate::labels::size_label;
 use crate::limits::SHOWN_LINE_BYTES;
-use crate::order::Order;
 use crate::protocol::Span;
-use crate::report::size_label;
 use crate::scan::{Matcher, colour};
-use crate::text::lossy;
+use anstyle_parse::{DefaultCharAccumulator, Params, Parser, Perform};
 
 /// More would stall the page, and help nobody.
 const MOST_SPANS: usize = 200;
 
 pub fn spans(line: &[u8], matcher: Option<&mut Matcher>) -> Vec<Span> {
     let line = line.strip_suffix(b"\r").unwrap_or(line);
-    let (mut rest, cut) = line.split_at(line.len().min(SHOWN_LINE_BYTES));
-    // Where each style starts in the text without its codes.
-    let (mut text, mut styles) = (String::new(), vec![(0, Span::default())]);
-    while !rest.is_empty() {
-        let (plain, code, after) = colour::next_code(rest);
-        text += &lossy(plain);
-        if let Some(parameters) = code.strip_prefix(b"\x1b[").and_then(|code| code.strip_suffix(b"m")) {
-            let current = styles.last().map(|(_, style)| style.clone()).unwrap_or_default();
-            styles.push((text.len(), restyle(current, &lossy(parameters))));
-        }
-        rest = after;
-    }
+    let (shown, cut) = line.split_at(line.len().min(SHOWN_LINE_BYTES));
+    let Styled { text, styles, .. } = Styled::parse(shown);
     let hits = matcher.map(|matcher| matcher.ranges(text.as_bytes())).unwrap_or_default();
     let urls: Vec<_> = regex!(r#"https?://[^\s"'<>\\`]*[\w/=#-]"#).find_iter(&text).collect();
+
     let ranges = hits.iter().cloned().chain(urls.iter().map(|url| url.range()));
-    let mut edges: Vec<usize> =
-        ranges.flat_map(|range| [range.start, range.end]).chain(styles.iter().map(|(at, _)| *at)).collect();
+    let mut edges: Vec<usize> = ranges.flat_map(|range| [range.start, range.end]).collect();
+    edges.extend(styles.iter().map(|(at, _)| *at));
     edges.retain(|&edge| edge < text.len() && text.is_char_boundary(edge));
-    edges.order_by(|edge| *edge);
+    edges.sort_unstable();
     edges.dedup();
     edges.truncate(MOST_SPANS);
     edges.push(text.len());
 
-    let span = |edge: &[usize]| Span {
-        text: text[edge[0]..edge[1]].to_owned(),
-        hit: hits.iter().any(|hit| hit.contains(&edge[0])),
-        url: urls.iter().find(|url| url.range().contains(&edge[0])).map(|url| url.as_str().to_owned()),
-        ..styles[styles.partition_point(|(at, _)| *at <= edge[0]) - 1].1.clone()
+    let span = |edge: &[usize]| {
+        let (_, style) = styles[styles.partition_point(|(at, _)| *at <= edge[0]) - 1];
+        Span {
+            text: text[edge[0]..edge[1]].to_owned(),
+            colour: style.colour,
+            bold: style.bold,
+            hit: hits.iter().any(|hit| hit.contains(&edge[0])),
+            url: urls.iter().find(|url| url.range().contains(&edge[0])).map(|url| url.as_str().to_owned()),
+        }
     };
     let mut spans: Vec<Span> = edges.windows(2).map(span).collect();
     if !cut.is_empty() {
@@ -49,33 +43,87 @@ pub fn spans(line: &[u8], matcher: Option<&mut Matcher>) -> Vec<Span> {
     spans
 }
 
-/// Applies the parameters of one colour code. Backgrounds are left out, since they would fight the theme.
-fn restyle(mut style: Span, parameters: &str) -> Span {
-    let mut numbers = parameters.split(';').map(|number| number.parse::<u8>().unwrap_or(0));
-    while let Some(number) = numbers.next() {
-        match number {
-            0 => style = Span::default(),
-            1 => style.bold = true,
-            22 => style.bold = false,
-            30..=37 | 90..=97 => style.colour = Some(number % 10),
-            39 => style.colour = None,
-            38 | 48 => {
-                let rgb = match (numbers.next(), numbers.next().unwrap_or(0)) {
-                    (Some(5), basic @ ..16) => [basic & 1, basic & 2, basic & 4].map(|bit| bit > 0),
-                    (Some(5), cube @ ..232) => {
-                        [(cube - 16) / 36, (cube - 16) / 6 % 6, (cube - 16) % 6].map(|level| level > 2)
-                    }
-                    (Some(5), _) => [false; 3],
-                    (_, red) => {
-                        [red, numbers.next().unwrap_or(0), numbers.next().unwrap_or(0)].map(|level| level > 127)
-                    }
-                };
-                if number == 38 {
-                    style.colour = Some(u8::from(rgb[0]) | u8::from(rgb[1]) << 1 | u8::from(rgb[2]) << 2);
-                }
+#[derive(Clone, Copy, Default)]
+struct Style {
+    colour: Option<u8>,
+    bold: bool,
+}
+
+#[derive(Default)]
+struct Styled {
+    text: String,
+    /// Each with where it starts in the text.
+    styles: Vec<(usize, Style)>,
+    current: Style,
+    /// Jenkins hides its own notes in concealed text.
+    is_concealed: bool,
+}
+
+impl Styled {
+    fn parse(line: &[u8]) -> Self {
+        let mut styled = Self { styles: vec![(0, Style::default())], ..Self::default() };
+        let mut parser = Parser::<DefaultCharAccumulator>::new();
+        for byte in String::from_utf8_lossy(&colour::with_plain_spaces(line)).bytes() {
+            parser.advance(&mut styled, byte);
+        }
+        styled
+    }
+
+    /// Backgrounds are left out, since they would fight the theme.
+    fn restyle(&mut self, mut numbers: impl Iterator<Item = u16>) {
+        while let Some(number) = numbers.next() {
+            match number {
+                0 => (self.current, self.is_concealed) = (Style::default(), false),
+                1 | 22 => self.current.bold = number == 1,
+                8 | 28 => self.is_concealed = number == 8,
+                30..=37 | 90..=97 => self.current.colour = Some((number % 10) as u8),
+                38 => self.current.colour = Some(nearest_basic_colour(&mut numbers)),
+                39 => self.current.colour = None,
+                48 => _ = nearest_basic_colour(&mut numbers),
+                _ => {}
             }
-            _ => {}
         }
     }
-    style
+}
+
+impl Perform for Styled {
+    fn print(&mut self, character: char) {
+        if !self.is_concealed {
+            self.text.push(character);
+        }
+    }
+
+    fn execute(&mut self, control: u8) {
+        self.print(control.into());
+    }
+
+    fn csi_dispatch(&mut self, parameters: &Params, _: &[u8], _: bool, action: u8) {
+        if action == b'm' {
+            self.restyle(parameters.iter().flatten().copied());
+            self.styles.push((self.text.len(), self.current));
+        }
+    }
+}
+
+/// Takes the parameters of one of 256 colours, or of a true colour.
+fn nearest_basic_colour(numbers: &mut impl Iterator<Item = u16>) -> u8 {
+    let mut next = || numbers.next().unwrap_or(0);
+    let [red, green, blue] = match (next(), next()) {
+        (5, basic @ ..16) => [basic & 1, basic & 2, basic & 4].map(|bit| bit > 0),
+        (5, cube @ ..232) => [(cube - 16) / 36, (cube - 16) / 6 % 6, (cube - 16) % 6].map(|level| level > 2),
+        (5, _) => [false; 3],
+        (_, red) => [red, next(), next()].map(|level| level > 127),
+    };
+    u8::from(red) | u8::from(green) << 1 | u8::from(blue) << 2
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn codes_become_styles_and_leave_the_text() {
+        let line = "\x1b[1;31mré\x1b[m\ta\x1b[38;5;46mb\x1b[8mha:note\x1b[0m\x1b]0;title\x07c";
+        let spans = super::spans(line.as_bytes(), None);
+        let styled: Vec<_> = spans.iter().map(|span| (span.text.as_str(), span.colour, span.bold)).collect();
+        assert_eq!(styled, [("ré", Some(1), true), ("\ta", None, false), ("b", Some(2), false), ("c", None, false)]);
+    }
 }

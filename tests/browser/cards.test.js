@@ -4,7 +4,7 @@ import { pageTest } from "../support/suite.js";
 
 pageTest("cards can be filtered, expanded and listed flat", async ({ page, choose }) => {
   await choose(casePath("robot-report.log"));
-  assert.equal(await page.locator(".symptom").textContent(), "the bay is flooded with rain water (park");
+  assert.equal(await page.locator(".symptom").textContent(), "the bay is flooded with rain water");
   await page.getByRole("button", { name: "Expand all" }).click();
   await page.locator("article > details[open]").nth(1).waitFor();
   await page.getByRole("button", { name: "Collapse all" }).click();
@@ -67,7 +67,8 @@ pageTest("the example has a tree, a history, an issue and a comparison", async (
 pageTest("the keyboard reaches cards, tabs and help", async ({ page, choose, file }) => {
   await choose(file("junit.xml", junit({ First: "the first one broke", Second: "something else entirely" })));
   for (const key of ["j", "j", "Enter"]) await page.keyboard.press(key);
-  await page.locator("article:last-of-type > details[open]").last().waitFor();
+  await page.locator("article > details[open]").waitFor();
+  assert.deepEqual(await page.locator("article > details").evaluateAll((all) => all.map((card) => card.open)), [false, true]);
   await page.keyboard.press("?");
   await page.getByRole("dialog", { name: "Keys" }).waitFor();
   await page.keyboard.press("Escape");

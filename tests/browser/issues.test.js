@@ -185,3 +185,28 @@ pageTest("an issues file can be added to a log, and filing previews the form", a
   assert.deepEqual(await page.locator("dialog pre").allTextContents(), [...form.searchParams.values()]);
   assert.match(form.searchParams.get("body"), /token=\[masked\]/);
 });
+
+pageTest("a token that is removed in one tab leaves the others, and the cache", async ({ page, api, storage, host, open }) => {
+  const saveToken = async (tab, token) => {
+    await tab.getByRole("button", { name: "Settings" }).click();
+    await tab.getByLabel("GitHub token").fill(token);
+    await tab.getByLabel("Keep it after this tab closes").check();
+    await tab.getByRole("button", { name: "Save" }).click();
+  };
+  const cachedWithToken = () => page.evaluate(async () => (await (await caches.open("prowlight.token")).keys()).length);
+  api.issues = [issue(77, TEST, { state: "closed" })];
+  api.answers["/repos/acme/fleet/issues/77/timeline"] = [{ event: "commented", body: "Duplicate of #76" }];
+  await page.goto(host.page);
+  await saveToken(page, "tok3n");
+  await open(build(storage));
+  await page.getByRole("button", { name: "How was it closed?" }).waitFor();
+  assert.ok((await cachedWithToken()) > 0);
+
+  const other = await page.context().newPage();
+  await other.goto(host.page);
+  await saveToken(other, "");
+  while (await cachedWithToken());
+  await page.getByRole("button", { name: "How was it closed?" }).click();
+  await page.getByRole("link", { name: "duplicate of #76" }).waitFor();
+  assert.equal(api.requests.findLast(({ url }) => url.pathname.endsWith("/timeline")).headers.authorization, undefined);
+});

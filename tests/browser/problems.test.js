@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { caseText, casePath, junit, putBuild } from "../support/builds.js";
-import { CORS } from "../support/serve.js";
+import { issue } from "../support/github.js";
+import { CORS, ROOT } from "../support/serve.js";
 import { pageTest } from "../support/suite.js";
 
 const BUILD = "logs/logs/unit/12";
@@ -18,12 +21,12 @@ pageTest("an expired build and a private bucket are told apart", async ({ page, 
 pageTest("a bucket that cannot be listed is read by the usual names", async ({ page, storage, open, verdict }) => {
   storage.unlisted.add("logs");
   await open(putBuild(storage, BUILD, { result: "FAILURE", files: { "artifacts/junit_01.xml": junit(ONE.tests) } }));
-  assert.equal(await verdict(), "1 test failed");
+  assert.equal(await verdict(), "At least 1 test failed; the list of its files could not be read");
   await page.getByText("cannot be listed").waitFor();
 });
 
 pageTest("a running build and a passing one say so", async ({ page, storage, open, verdict }) => {
-  await open(putBuild(storage, BUILD, { files: { "finished.json": undefined, "build-log.txt": undefined } }));
+  await open(putBuild(storage, BUILD, { files: { "started.json": JSON.stringify({ timestamp: Date.now() / 1000 }), "finished.json": undefined, "build-log.txt": undefined } }));
   assert.equal(await verdict(), "The build is still running");
   await page.getByText("Open it again then").waitFor();
   await open(putBuild(storage, BUILD, { tests: { Cart: null } }));
@@ -36,11 +39,15 @@ pageTest("a host that forbids cross-origin reads gets the way around it", async 
   assert.match(await problem(page), /CORS.*prowlight serve/);
 });
 
-pageTest("a rate-limited file is named, and the rest is shown", async ({ page, storage, open, verdict }) => {
+pageTest("a rate-limited file is named, the rest is shown, and it can be tried again", async ({ page, storage, open, verdict }) => {
   storage.intercept = (url, response) => url.pathname.endsWith("build-log.txt") && response.writeHead(429, CORS).end();
   await open(putBuild(storage, BUILD, ONE));
-  assert.equal(await verdict(), "1 test failed");
+  assert.equal(await verdict(), "At least 1 test failed; build-log.txt could not be read");
   await page.getByText(/build-log.txt: the server's rate limit.*Try again/).waitFor();
+  assert.match(await page.locator("article .facts").innerText(), /Not read\s+build-log.txt/);
+  storage.intercept = undefined;
+  await page.getByRole("button", { name: "Try again" }).click();
+  await page.getByRole("heading", { name: "1 test failed", exact: true }).waitFor();
 });
 
 pageTest("a binary file is named", async ({ page, choose, file }) => {
@@ -64,7 +71,7 @@ pageTest("a download that breaks off keeps what came", async ({ page, storage, o
     return setTimeout(() => response.destroy(), 200);
   };
   await open(putBuild(storage, BUILD, { result: "FAILURE" }));
-  assert.equal(await verdict(), "1 of 3 tests failed");
+  assert.equal(await verdict(), "At least 1 test failed; build-log.txt could not be read in full");
   await page.getByText(/the download broke off/).waitFor();
 });
 
@@ -89,15 +96,20 @@ pageTest("a new input replaces one that is loading", async ({ page, storage, hos
   assert.equal(await page.locator("article").count(), 0);
 });
 
-pageTest("disabled storage leaves a right page", async ({ page, storage, open, verdict, home }) => {
+pageTest("disabled storage leaves a right page", async ({ page, storage, api, host, open, verdict, home }) => {
+  const refusal = `Object.defineProperty(self, "caches", { get() { self.wasRefused = true; throw new DOMException("refused", "SecurityError"); } });`;
+  host.overrides["worker.js"] = refusal + readFileSync(join(ROOT, "dist/worker.js"), "utf8");
+  api.issues = [issue(7, "Cart", { body: "a wheel is stuck in the gutter grating" })];
   await page.addInitScript(() => {
     const refuse = () => {
       throw new DOMException("refused", "SecurityError");
     };
     for (const name of ["localStorage", "sessionStorage", "caches"]) Object.defineProperty(window, name, { get: refuse });
   });
-  await open(putBuild(storage, BUILD, ONE));
+  await open(putBuild(storage, BUILD, { tests: { Cart: "a wheel is stuck in the gutter grating" } }));
   assert.equal(await verdict(), "1 test failed");
+  await page.getByRole("link", { name: "#7 Cart" }).waitFor();
+  assert.ok(await page.workers()[0].evaluate(() => self.wasRefused));
   await home();
   await page.getByLabel("Build URL").waitFor();
 });
@@ -164,3 +176,17 @@ pageTest("a link with a credential is not kept among the recent builds", async (
   await open(url);
   assert.deepEqual(await page.evaluate(() => localStorage["prowlight.recent.1"].match(/^\S+/gm)), [url]);
 });
+
+for (const fault of ["hangs", "ends early"]) {
+  pageTest(`a file that ${fault} is named, holds nothing back, and can be tried again`, async ({ page, storage, open, verdict }) => {
+    const files = { "build-log.txt": caseText("go-test.log"), "artifacts/junit.xml": junit({ "Van should park": "the bay is full" }) };
+    const url = putBuild(storage, "logs/logs/unit/12", { result: "FAILURE", files });
+    storage.faults.set("logs/logs/unit/12/artifacts/junit.xml", fault);
+    await open(url);
+    assert.match(await verdict(), /^At least 2 tests failed.*junit.xml could not be read/);
+    storage.faults.clear();
+    await page.getByRole("button", { name: "Try again" }).first().click();
+    await page.getByText("the bay is full").first().waitFor();
+    assert.doesNotMatch(await verdict(), /could not be read/);
+  });
+}

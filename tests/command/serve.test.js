@@ -39,3 +39,12 @@ pageTest("serve hands out only what was named, and only to its own page", () =>
     assert.equal(await status("/inputs/0", {}, "POST"), 405);
   }),
 );
+
+pageTest("serve hands out a file as it is now, grown or shrunk", ({ file }) =>
+  serving([file("run.log", "started\n")], async (address) => {
+    for (const text of ["started\n", "started\nstopped\n", "ok\n"]) {
+      file("run.log", text);
+      assert.equal(await (await fetch(new URL("/inputs/0", address))).text(), text);
+    }
+  }),
+);

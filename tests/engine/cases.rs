@@ -1,19 +1,15 @@
-//! Each file in `tests/cases` against the `.expected` file beside it. `UPDATE=1 cargo test` rewrites those.
+//! Each file in `tests/cases` against the `.snap` file beside it. `INSTA_UPDATE=always cargo test` rewrites those.
 
 use crate::support::{case, cases, digest, report, report_on};
 
 #[test]
 fn each_case_gives_its_expected_report() {
+    let mut settings = insta::Settings::new();
+    settings.set_snapshot_path("../cases");
+    settings.set_prepend_module_to_snapshot(false);
+    settings.set_omit_expression(true);
     for (path, text) in cases() {
-        let (actual, expected) = (digest(&report(text)), path.with_extension("expected"));
-        if std::env::var_os("UPDATE").is_some() {
-            std::fs::write(&expected, &actual).unwrap();
-        }
-        assert!(
-            std::fs::read_to_string(&expected).is_ok_and(|expected| expected == actual),
-            "{} gave:\n{actual}",
-            path.display()
-        );
+        settings.bind(|| insta::assert_snapshot!(path.file_stem().unwrap().to_str().unwrap(), digest(&report(text))));
     }
 }
 
@@ -28,7 +24,7 @@ fn a_test_in_the_log_and_in_junit_is_one_failure() {
         ("artifacts/junit_runner.xml", runner.into()),
         ("artifacts/node/kubelet.log", "--- FAIL: TestInAnArtifact (0.00s)\n".into()),
     ]);
-    let cart = report.failures.iter().find(|failure| failure.name.contains("Cart")).unwrap();
+    let (_, cart) = report.named("Cart");
     assert_eq!(
         cart.occurrences.iter().map(|seen| seen.source.as_str()).collect::<Vec<_>>(),
         ["artifacts/junit_01.xml", "build-log.txt"]

@@ -1,17 +1,11 @@
 //! Headlines, groups, readable messages and next steps.
 
-use crate::support::{analyse, case, junit, report};
-use prowlight::present;
-use prowlight::report::card::{Block, Card, Node, Side};
+use crate::support::{cards, case, junit, report};
+use prowlight::model::card::{Block, Card, Node, Side};
+use prowlight::model::facts::{Piece, Topic};
 
 fn card(name: &str, message: &str) -> Card {
     cards(junit(&[(name, message)])).remove(0)
-}
-
-fn cards(input: String) -> Vec<Card> {
-    let analysis = analyse(vec![("input", input.into())]).unwrap();
-    let report = &analysis.state().report;
-    report.failures.iter().map(|failure| present::card(failure, report, &analysis.site)).collect()
 }
 
 fn are_grouped(a: &str, b: &str) -> bool {
@@ -127,7 +121,7 @@ fn long_values_are_shown_where_they_part_and_still_share_a_group() {
 #[test]
 fn a_folded_parents_words_stay_in_the_report() {
     let log = "--- FAIL: TestA (0.00s)\n    --- FAIL: TestA/b (0.00s)\n        a_test.go:3: no\n    a_test.go:9: 2 jars left over\n";
-    let [child] = &report(log).failures[..] else { panic!() };
+    let [child] = &report(log).details[..] else { panic!() };
     assert_eq!(child.occurrences[1].message, "a_test.go:9: 2 jars left over");
 }
 
@@ -139,11 +133,9 @@ fn groups_do_not_depend_on_order() {
         ("c", "pod \"c-2\" lost its volume"),
         ("d", "EOF"),
     ];
-    let first = report(junit(&failures)).groups;
-    assert_eq!(
-        (first[0].symptom.as_str(), &first[0].varies),
-        ("pod … lost its volume", &vec!["\"a-1\"".to_owned(), "\"c-2\"".to_owned()])
-    );
+    let first = report(junit(&failures)).groups.clone();
+    assert_eq!(first[0].symptom, "pod … lost its volume");
+    assert_eq!(first[0].varies, ["\"a-1\"", "\"c-2\""]);
     for _ in 0..failures.len() {
         failures.rotate_left(1);
         failures.swap(0, 2);
@@ -196,7 +188,12 @@ fn what_does_not_parse_stays_as_it_is() {
 #[test]
 fn unhealthy_conditions_are_brought_forward() {
     let dump = r#"{Conditions:[{Type:Available Status:False Reason:NoWheels} {Type:DiskPressure Status:False} {Type:Degraded Status:True}]}"#;
-    assert_eq!(card("a", &format!("status: {dump}")).conditions, ["Available=False (NoWheels)", "Degraded=True"]);
+    let state =
+        card("a", &format!("status: {dump}")).facts.into_iter().find(|fact| fact.topic == Topic::State).unwrap();
+    assert_eq!(
+        state.items.concat(),
+        ["Available=False (NoWheels)", "Degraded=True"].map(|text| Piece::Code(text.into()))
+    );
 }
 
 #[test]
@@ -212,7 +209,7 @@ fn a_comparison_is_a_diff() {
 fn a_spec_has_timed_steps_and_its_stack_tells_own_frames() {
     let cards = cards(case("ginkgo-v2.log"));
     let of = |name: &str| cards.iter().find(|card| card.failure.name.contains(name)).unwrap();
-    assert_eq!(of("Cart").failure.steps.iter().map(|step| step.seconds).collect::<Vec<_>>(), [Some(0.5), Some(2.0)]);
+    assert_eq!(of("Cart").detail.steps.iter().map(|step| step.seconds).collect::<Vec<_>>(), [Some(0.5), Some(2.0)]);
     let Some(Block::Stack(frames)) = of("Till").blocks.last() else { panic!("no stack") };
     assert_eq!(frames.iter().map(|frame| frame.own).collect::<Vec<_>>(), [false, true]);
 }

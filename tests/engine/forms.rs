@@ -27,7 +27,7 @@ fn zip(path: &str, bytes: &[u8]) -> Vec<u8> {
     writer.finish().unwrap().into_inner()
 }
 
-fn zstd(bytes: &[u8]) -> Vec<u8> {
+pub fn zstd(bytes: &[u8]) -> Vec<u8> {
     ruzstd::encoding::compress_to_vec(bytes, ruzstd::encoding::CompressionLevel::Fastest)
 }
 
@@ -60,7 +60,11 @@ fn packing_and_encoding_change_nothing() {
 #[test]
 fn fences_progress_lines_and_invalid_bytes_leave_the_failures() {
     let names = |bytes: Vec<u8>| {
-        report(bytes).failures.into_iter().map(|failure| (failure.name, failure.headline)).collect::<Vec<_>>()
+        report(bytes)
+            .failures
+            .iter()
+            .map(|failure| (failure.name.clone(), failure.headline.clone()))
+            .collect::<Vec<_>>()
     };
     for name in ["go-test.log", "junit-dialects.xml", "podinfo-evicted.json"] {
         assert_eq!(names(format!("```text\n{}```\n", case(name)).into()), names(case(name).into()));
@@ -77,13 +81,13 @@ fn a_cut_archive_gives_what_it_has_and_a_warning() {
     let packed = gzip(format!("{}{noise}", case("go-test.log")).as_bytes());
     let cut = report(&packed[..packed.len() / 2]);
     assert_eq!(cut.failures.len(), 4);
-    assert!(cut.warnings[0].contains("could be unpacked"), "{:?}", cut.warnings);
+    assert!(cut.warning().contains("could be unpacked"), "{:?}", cut.gaps);
 }
 
 #[test]
 fn a_binary_file_is_named_and_the_rest_is_read() {
     let binary: Vec<u8> = (0..=255).cycle().take(4000).collect();
-    assert!(analyse(vec![("core", binary.clone().into())]).err().unwrap().starts_with("core is a binary file"));
+    assert!(analyse(vec![("core", binary.clone().into())]).err().unwrap().message.starts_with("core is a binary file"));
     let both = report(tar(&[("core", &binary), ("log", case("go-test.log").as_bytes())]));
     assert_eq!((both.failures.len(), both.warnings.len()), (4, 1));
 }
@@ -91,5 +95,25 @@ fn a_binary_file_is_named_and_the_rest_is_read() {
 #[test]
 fn a_broken_record_is_named_whatever_its_file_is_called() {
     let report = report(case("podinfo-evicted.json").replacen('}', ",}", 1));
-    assert!(report.warnings[0].contains("not valid JSON (trailing comma"), "{:?}", report.warnings);
+    assert!(report.warning().contains("not valid JSON (trailing comma"), "{:?}", report.gaps);
+}
+
+#[test]
+fn no_break_spaces_are_spaces_wherever_the_first_one_stands() {
+    let filler = "a quiet line\n".repeat(5000);
+    let log = case("ginkgo-v2.log");
+    assert_eq!(report(format!("{filler}{}", log.replace(' ', "\u{a0}"))), report(format!("{filler}{log}")));
+}
+
+#[test]
+fn junit_is_read_in_its_declared_encoding_and_behind_a_remark() {
+    let xml = |encoding: &str| {
+        format!(
+            "<?xml version='1.0' encoding='{encoding}'?>\n<testsuite><testcase name='prüft'><failure/></testcase></testsuite>"
+        )
+    };
+    let latin: Vec<u8> = xml("ISO-8859-1").chars().map(|character| character as u8).collect();
+    for bytes in [latin, format!("Unable to use a TTY\n{}", xml("UTF-8")).into()] {
+        assert_eq!(report(bytes).failures[0].name, "prüft");
+    }
 }

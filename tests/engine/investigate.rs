@@ -1,10 +1,9 @@
 //! Clues, following an object, and the comparison with a green run.
 
-use crate::support::analyse;
+use crate::support::{analyse, folder};
 use futures::executor::block_on;
-use prowlight::analysis::{Analysis, Source};
 use prowlight::protocol::{Document, View};
-use prowlight::sources::File;
+use prowlight::state::Session;
 use prowlight::viewer::Viewer;
 
 const BUILD_LOG: &str = r#"Running Suite: Shop - /src
@@ -34,7 +33,7 @@ const KUBELET: &str = "Jan 02 12:00:03.000000 node kubelet[1]: E0102 12:00:03.00
 Jan 02 12:00:20.000000 node kubelet[1]: E0102 12:00:20.000000 1 b.go:1] mount failed for 0526b739-fbcb-4016-8d94-6b38c91caa56: no such disk 8
 ";
 
-fn build() -> Analysis {
+fn build() -> Session {
     analyse(vec![
         ("build-log.txt", BUILD_LOG.into()),
         ("artifacts/scheduler.log", SCHEDULER.into()),
@@ -43,9 +42,9 @@ fn build() -> Analysis {
     .unwrap()
 }
 
-fn origins(analysis: &Analysis, document: Document) -> Vec<String> {
+fn origins(session: &Session, document: Document) -> Vec<String> {
     let viewer = Viewer::default();
-    let document = block_on(analysis.document(&document)).unwrap();
+    let document = block_on(session.document(&document)).unwrap();
     block_on(viewer.show(document.into(), &View::default(), || true, |_| {})).unwrap();
     let origins = viewer.rows(0, 100).unwrap().into_iter().map(|row| row.origin.unwrap());
     origins.map(|(source, line)| format!("{}:{line}", source.trim_start_matches("artifacts/"))).collect()
@@ -69,7 +68,7 @@ fn following_merges_all_logs_by_time() {
 
 #[test]
 fn only_new_kinds_of_line_survive_a_comparison() {
-    let analysis = build();
+    let session = build();
     let green = SCHEDULER
         .replace("4817", "9001")
         .replace("k2x4q", "wbzzt")
@@ -77,27 +76,26 @@ fn only_new_kinds_of_line_survive_a_comparison() {
         .replace("the namespace is gone", "");
     let files =
         [("build-log.txt", BUILD_LOG), ("artifacts/scheduler.log", &green), ("artifacts/kubelet.log", "started\n")];
-    block_on(analysis.set_baseline(Source::Files(files.map(|(path, text)| File::local(path, text.into())).into())));
-    assert_eq!(origins(&analysis, Document::NewLines), ["kubelet.log:1", "scheduler.log:4"]);
+    block_on(session.set_baseline(vec![folder(files.map(|(path, text)| (path, text.into())).into())]));
+    assert_eq!(origins(&session, Document::NewLines), ["kubelet.log:1", "scheduler.log:4"]);
 }
 
 #[test]
 fn a_comparison_goes_by_content_and_refuses_a_passing_run_with_no_log() {
-    let analysis = analyse(vec![("red.json", "the cache is cold\nstarted\n".into())]).unwrap();
+    let session = analyse(vec![("red.json", "the cache is cold\nstarted\n".into())]).unwrap();
     let compare = |name, bytes: &[u8]| {
-        block_on(analysis.set_baseline(Source::Files(vec![File::local(name, bytes.into())])));
-        block_on(analysis.document(&Document::NewLines)).map(|document| document.lines())
+        block_on(session.set_baseline(vec![folder(vec![(name, bytes.into())])]));
+        block_on(session.document(&Document::NewLines)).map(|document| document.lines())
     };
     assert_eq!(compare("green.json", b"started\n"), Ok(1));
-    assert!(compare("core", &[1; 100]).unwrap_err().contains("core is a binary file"));
+    assert!(compare("core", &[1; 100]).unwrap_err().message.contains("core is a binary file"));
 }
 
 #[test]
 fn a_table_of_the_whole_cluster_gives_only_the_tests_own_pods() {
     let dump = "INFO: At 10:00 - event for roller: {kubelet a} Pulled: done\n\
                 INFO: roller  node-a  Pending  []\nINFO: stranger  node-a  Pending  []\n";
-    let analysis =
-        analyse(vec![("log", BUILD_LOG.replace("• [FAILED]", &format!("{dump}• [FAILED]")).into())]).unwrap();
-    let clues = &analysis.state().report.failures[0].clues;
+    let session = analyse(vec![("log", BUILD_LOG.replace("• [FAILED]", &format!("{dump}• [FAILED]")).into())]).unwrap();
+    let clues = &session.state().report.failures[0].clues;
     assert_eq!(clues.iter().map(|clue| clue.gist.as_str()).collect::<Vec<_>>(), ["pod roller is Pending"]);
 }

@@ -1,24 +1,24 @@
 //! Past each limit, something is cut or refused, and the report says so.
 
-use crate::forms::{gzip, tar};
+use crate::forms::{gzip, tar, zstd};
 use crate::support::{analyse, report};
 use prowlight::limits;
-use prowlight::scan::unpack;
+use prowlight::model::Cause;
 
 const FAILURE: &str = "--- FAIL: TestLast (0.00s)\n";
 
 #[test]
 fn a_line_past_the_limit_is_cut_and_the_next_is_read() {
     let report = report(format!("{}\n{FAILURE}", "x".repeat(limits::LINE_BYTES + 1)));
-    assert_eq!(report.failures[0].occurrences[0].line, 2);
-    assert!(report.warnings[0].contains("1 line cut"));
+    assert_eq!(report.details[0].occurrences[0].line, 2);
+    assert!(report.warning().contains("1 line cut"));
 }
 
 #[test]
 fn xml_past_the_depth_limit_keeps_the_failures_before_it() {
     let report = report(format!("<testsuite><testcase name='a'><failure/></testcase>{}", "<a>".repeat(100_000)));
     assert_eq!(report.failures.len(), 1);
-    assert!(report.warnings[0].contains("nested deeper"));
+    assert!(report.warning().contains("nested deeper"));
 }
 
 #[test]
@@ -32,8 +32,8 @@ fn entities_are_never_expanded() {
 #[test]
 fn failures_past_the_limit_are_counted() {
     let report = report(FAILURE.repeat(limits::FAILURES + 5));
-    assert_eq!(report.failures[0].occurrences.len(), limits::FAILURES);
-    assert!(report.warnings[0].starts_with("5 failures past the limit"));
+    assert_eq!(report.details[0].occurrences.len(), limits::FAILURES);
+    assert!(report.warning().starts_with("5 failures past the limit"));
 }
 
 #[test]
@@ -52,15 +52,20 @@ fn layers_past_the_limit_are_refused() {
     let layers =
         |wrap: fn(&[u8]) -> Vec<u8>| (0..=limits::NESTING).fold(FAILURE.as_bytes().to_vec(), |bytes, _| wrap(&bytes));
     for packed in [layers(gzip), layers(|bytes| tar(&[("inner", bytes)]))] {
-        assert!(analyse(vec![("input", packed.into())]).err().unwrap().contains("the limit of 4"));
+        assert!(analyse(vec![("input", packed.into())]).err().unwrap().message.contains("the limit of 4"));
     }
 }
 
 #[test]
-fn unpacking_stops_at_its_limit() {
-    let sizes: Vec<_> =
-        unpack::chunks(std::io::repeat(0), 3 << 20).take(4).map(|chunk| chunk.map(|bytes| bytes.len())).collect();
-    assert!(sizes[2].is_ok() && sizes[3].as_ref().is_err_and(|error| error.to_string().contains("limit")));
+fn an_input_has_one_total_to_unpack_to_and_the_rest_of_it_survives() {
+    let megabyte = zstd(&vec![b'x'; 1 << 20]);
+    let bomb = megabyte.repeat(40);
+    let members = [("a", &bomb[..]), ("b", &bomb), ("c", &bomb), ("d", &bomb), ("log", FAILURE.as_bytes())];
+    let session = analyse(vec![("input", gzip(&tar(&members)).into())]).unwrap();
+    let state = session.state();
+    let causes: Vec<Cause> = state.report.gaps.iter().map(|gap| gap.error.cause).collect();
+    assert_eq!(causes, [Cause::Limit; 3], "the first member fits");
+    assert_eq!(state.report.failures[0].name, "TestLast");
 }
 
 #[test]
@@ -72,5 +77,5 @@ fn a_huge_dump_in_clean_up_does_not_bury_the_failing_step() {
          /src/cart.go:2\n\n  the bay is flooded\n\n  /src/cart.go:3\n{0}\n",
         "-".repeat(30)
     );
-    assert_eq!(report(log).failures[0].step(), Some("parking the cart"));
+    assert_eq!(report(log).failures[0].step.as_deref(), Some("parking the cart"));
 }

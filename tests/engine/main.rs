@@ -1,11 +1,17 @@
 //! Tests of the engine through its public face: files in, a report out.
 
+mod architecture;
+mod builds;
 mod cases;
 mod explain;
+mod fake;
 mod forms;
+mod gaps;
+mod history;
 mod investigate;
 mod limits;
 mod properties;
 mod related;
+mod secrets;
 mod support;
 mod urls;

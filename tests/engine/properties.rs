@@ -15,7 +15,12 @@ fn any_case() -> impl Strategy<Value = String> {
 }
 
 fn any_log() -> impl Strategy<Value = String> {
-    let is_log = |text: &String| !text.starts_with(['<', '{']) && !text.starts_with("Merge");
+    let is_log = |text: &String| {
+        !text.starts_with(['<', '{'])
+            && !text.contains("<?xml")
+            && !text.contains("\tRun tests\t")
+            && !text.starts_with("Merge")
+    };
     any_case().prop_filter("console logs", is_log)
 }
 
@@ -91,18 +96,21 @@ proptest! {
                 _ => drop(bytes.splice(at..at, other[from..].iter().take(length.into()).copied())),
             }
         }
-        if let Ok(analysis) = analyse(vec![("input", bytes.into())]) {
-            let report = &analysis.state().report;
-            prop_assert!(present::markdown::of(Scope::Build, report, &analysis.site).starts_with("## "));
-            for failure in &report.failures {
-                prop_assert!(!present::card(failure, report, &analysis.site).links.is_empty());
-            }
+        if let Ok(session) = analyse(vec![("input", bytes.into())]) {
+            let markdown = present::markdown::of(Scope::Report, &session.material());
+            prop_assert!(markdown.matches("\n#### ").count() >= session.state().report.failures.len());
         }
     }
 
     #[test]
-    fn search_agrees_with_testing_each_line(text in "[abAB \n]{0,200}", pattern in "(\\^|aba|b|\\.|\\\\s|\\[\\^a\\]|a\\*|\\||\\$){1,4}") {
-        let (text, regex) = (text + "\n", user_regex(&pattern).unwrap());
+    fn search_agrees_with_testing_each_line(
+        text in "([abAB \n]|aba|1-2){1,100}",
+        // From 16 KiB on, a search looks first for the rarest of a pattern's words.
+        least_bytes in select(&[0, 17 << 10][..]),
+        pattern in "(\\^|aba|1-2|b|\\.|\\\\s|\\[\\^a\\]|a\\*|\\||\\$){1,4}|(aba|1-2)(\\.|a\\*|\\s)(aba|1-2)",
+    ) {
+        let text = text.repeat(1 + least_bytes / text.len()) + "\n";
+        let regex = user_regex(&pattern).unwrap();
         let lowered = if pattern.replace("\\s", "").contains(char::is_lowercase) { text.to_lowercase() } else { text.clone() };
         let expected: Vec<u32> = (0..).zip(lowered.lines()).filter(|(_, line)| regex.is_match(line.as_bytes())).map(|(at, _)| at).collect();
         let mut found = Vec::new();

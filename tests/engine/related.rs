@@ -1,8 +1,8 @@
 //! Matching issues, and what is sent and exported.
 
-use crate::support::{analyse, case, junit, report_on};
+use crate::support::{analyse, case, junit, link, report_on};
+use prowlight::model::{Failure, Strength};
 use prowlight::present;
-use prowlight::report::{Failure, Strength};
 use serde_json::json;
 
 const TEST: &str = "[sig-cart] Cart should roll over a high kerb without spilling [Slow]";
@@ -11,7 +11,7 @@ const ERROR: &str = "the front castor of cart \"red-x2k9p\" jammed against the g
 fn failure(name: &str, message: &str, issues: &[(&str, &str)]) -> Failure {
     let issue = |(number, (title, body)): (u64, &(&str, &str))| json!({"number": number, "title": title, "body": body, "state": "OPEN"});
     let issues = json!((1..).zip(issues).map(issue).collect::<Vec<_>>()).to_string();
-    report_on(vec![("junit", junit(&[(name, message)]).into()), ("issues", issues.into())]).failures.remove(0)
+    report_on(vec![("junit", junit(&[(name, message)]).into()), ("issues", issues.into())]).failures[0].clone()
 }
 
 #[test]
@@ -73,9 +73,9 @@ fn a_draft_fills_the_form_within_the_url_limit_and_holds_no_secret() {
         "login failed with password=Zx9q8Lm4Tr7\n/close\n{}\nIn [It] at: /go/src/k8s.io/kubernetes/test/a.go:1",
         "é<>".repeat(9000)
     );
-    let analysis = analyse(vec![("junit", junit(&[(TEST, &message)]).into())]).unwrap();
-    let report = &analysis.state().report;
-    let [failing, draft] = &present::draft::choices(&report.failures[0], report, &analysis.site)[..] else { panic!() };
+    let session = analyse(vec![("junit", junit(&[(TEST, &message)]).into())]).unwrap();
+    let material = session.material();
+    let [failing, draft] = &present::draft::choices(&material.report.failures[0], &material)[..] else { panic!() };
     assert!(failing.url.contains("&template=failing-test.yaml"), "nothing shows that it is a flake");
     assert!(
         draft.url.starts_with("https://github.com/kubernetes/kubernetes/issues/new?title=")
@@ -94,11 +94,11 @@ fn a_draft_fills_the_form_within_the_url_limit_and_holds_no_secret() {
 fn links_out_are_escaped() {
     let message =
         "no\nIn [It] at: k8s.io/kubernetes@v1.29.0/test/a b.go:1\nfail [k8s.io/kubernetes@v1.29.0/test/a.go:7]: no";
-    let analysis = analyse(vec![("junit", junit(&[("a.b (c) & d [Suite:openshift/x]", message)]).into())]).unwrap();
-    let report = &analysis.state().report;
-    let card = present::card(&report.failures[0], report, &analysis.site);
-    let url = |label: &str| card.links.iter().find(|link| link.label == label).unwrap().url.as_str();
-    assert_eq!(card.source_url.as_deref(), Some("https://github.com/kubernetes/kubernetes/blob/v1.29.0/test/a.go#L7"));
+    let session = analyse(vec![("junit", junit(&[("a.b (c) & d [Suite:openshift/x]", message)]).into())]).unwrap();
+    let material = session.material();
+    let card = present::card(&material.report.failures[0], &material);
+    let url = |label: &str| link(&card, label);
+    assert_eq!(url("a.go:7"), "https://github.com/kubernetes/kubernetes/blob/v1.29.0/test/a.go#L7");
     assert_eq!(
         url("Search GitHub by test"),
         "https://github.com/openshift/origin/issues?q=is%3Aissue%20%22a.b%20c%20d%22"

@@ -1,18 +1,25 @@
 use prowlight::sources::Site;
-use prowlight::sources::url::{self, Target};
+use prowlight::sources::link::Link;
+use prowlight::sources::prow::link::{self, Meaning};
 
-fn meaning(link: &str) -> String {
-    let all = |places: Vec<url::Place>| places.iter().map(ToString::to_string).collect::<Vec<_>>().join(" or ");
-    match url::parse(link, &Site::default()) {
-        Ok(Target::Build { places, within }) => {
+fn meaning(pasted: &str) -> String {
+    let link = match Link::parse(pasted) {
+        Ok(link) => link,
+        Err(error) => return error.to_string(),
+    };
+    if let Some(Ok((repo, number))) = link.issue() {
+        return format!("issue {repo}#{number}");
+    }
+    let all = |places: Vec<_>| places.iter().map(ToString::to_string).collect::<Vec<_>>().join(" or ");
+    match link::meaning(&link, &Site::default()) {
+        Some(Ok(Meaning::Build { places, within })) => {
             format!("build {} {}", all(places), within.unwrap_or_default()).trim().to_owned()
         }
-        Ok(Target::Object(place)) => format!("object {place}"),
-        Ok(Target::Job(place)) => format!("job {place}"),
-        Ok(Target::Pull(places)) => format!("pull {}", all(places)),
-        Ok(Target::Issue { repo, number }) => format!("issue {repo}#{number}"),
-        Ok(Target::Plain(url)) => format!("plain {url}"),
-        Err(problem) => problem,
+        Some(Ok(Meaning::Object(place))) => format!("object {place}"),
+        Some(Ok(Meaning::Job(place))) => format!("job {place}"),
+        Some(Ok(Meaning::Pull(places))) => format!("pull {}", all(places)),
+        Some(Err(error)) => error.to_string(),
+        None => format!("plain {}", link.download().1),
     }
 }
 
@@ -82,7 +89,7 @@ fn links_that_cannot_be_opened_say_why() {
         ("https://testgrid.k8s.io/board#tab", "TestGrid"),
         ("https://prow.example.com/log?job=j&id=1", "not a known Prow host"),
         ("javascript:alert(1)", "not a link"),
-        ("file:///etc/passwd", "link"),
+        ("file:///etc/passwd", "Only http, https and gs links"),
     ] {
         assert!(meaning(link).contains(cause), "{link}: {}", meaning(link));
     }
@@ -90,15 +97,15 @@ fn links_that_cannot_be_opened_say_why() {
 
 #[test]
 fn spyglass_anchors_name_lines() {
-    assert_eq!(url::anchor("https://a/b#1:build-log.txt%3A142-150"), Some(("build-log.txt".to_owned(), 142, 150)));
-    assert_eq!(url::anchor("https://a/b#artifacts/a.log:7"), Some(("artifacts/a.log".to_owned(), 7, 7)));
-    assert_eq!(url::anchor("https://a/b#log"), None);
+    let anchor = |link| Link::parse(link).unwrap().anchor();
+    assert_eq!(anchor("https://a/b#1:build-log.txt%3A142-150"), Some(("build-log.txt".to_owned(), 142, 150)));
+    assert_eq!(anchor("https://a/b#artifacts/a.log:7"), Some(("artifacts/a.log".to_owned(), 7, 7)));
+    assert_eq!(anchor("https://a/b#log"), None);
 }
 
 #[test]
 fn a_pull_requests_link_leads_to_the_prow_of_its_owner() {
-    let parse = |repo| url::parse(&format!("https://github.com/{repo}/pull/7/files"), &Site::default());
-    let Ok(Target::Pull(folders)) = parse("kubernetes-sigs/kind") else { panic!() };
-    assert_eq!(folders[0].to_string(), "gs://kubernetes-ci-logs/pr-logs/pull/kubernetes-sigs_kind/7");
-    assert!(parse("acme/fleet").unwrap_err().starts_with("No Prow is known"));
+    let of = |repo| meaning(&format!("https://github.com/{repo}/pull/7/files"));
+    assert_eq!(of("kubernetes-sigs/kind"), "pull gs://kubernetes-ci-logs/pr-logs/pull/kubernetes-sigs_kind/7");
+    assert!(of("acme/fleet").starts_with("No Prow is known"));
 }

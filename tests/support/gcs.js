@@ -1,15 +1,17 @@
 // A stand-in for Cloud Storage's JSON API, as awkward as the real one is documented to be.
 
 import { gunzipSync } from "node:zlib";
+import { againstStorage } from "./descriptions.js";
 import { CORS, json, serve } from "./serve.js";
 
 function globToRegExp(glob) {
-  const parts = { "**/": "(.*/)?", "**": ".*", "*": "[^/]*" };
-  return new RegExp(`^${glob.replace(/\*\*\/|\*\*|\*|[.+?^$()[\]{}|\\]/g, (part) => parts[part] ?? `\\${part}`)}$`);
+  const parts = { "**/": "(.*/)?", "**": ".*", "*": "[^/]*", "{": "(", ",": "|", "}": ")" };
+  return new RegExp(`^${glob.replace(/\*\*\/|\*\*|\*|[.+?^$()[\]{},|\\]/g, (part) => parts[part] ?? `\\${part}`)}$`);
 }
 
 /**
  * `objects` maps "bucket/name" to a body, or to {gzip} for one that is stored with that content encoding.
+ * `faults` maps it to "hangs" or "ends early", which both send half of the body.
  * Buckets in `closed` refuse everything; those in `unlisted` refuse only listings.
  */
 export async function gcs(objects = new Map()) {
@@ -21,11 +23,11 @@ export async function gcs(objects = new Map()) {
     } else if (storage.closed.has(bucket) || (!name && storage.unlisted.has(bucket))) {
       json(response, 401, { error: { code: 401, message: "Anonymous caller does not have storage.objects.list access" } });
     } else if (name) {
-      download(objects.get(`${bucket}/${decodeURIComponent(name)}`), response, request);
+      download(`${bucket}/${decodeURIComponent(name)}`, response, request);
     } else {
       json(response, 200, list(bucket, Object.fromEntries(url.searchParams)));
     }
-  });
+  }, againstStorage);
 
   function list(bucket, { prefix = "", delimiter, matchGlob, startOffset = "", endOffset, pageToken }) {
     const glob = matchGlob && globToRegExp(matchGlob);
@@ -34,7 +36,7 @@ export async function gcs(objects = new Map()) {
       const name = key.slice(bucket.length + 1);
       if (!key.startsWith(`${bucket}/${prefix}`) || name < startOffset || name >= endOffset || glob?.test(name) === false) continue;
       const slash = delimiter ? name.indexOf("/", prefix.length) : -1;
-      entries.set(slash < 0 ? name : name.slice(0, slash + 1), slash < 0 && String(Buffer.byteLength(body.gzip ?? body)));
+      entries.set(slash < 0 ? name : name.slice(0, slash + 1), slash < 0 && { name, size: String(Buffer.byteLength(body.gzip ?? body)), contentEncoding: body.gzip && "gzip" });
     }
     const all = [...entries].sort(([a], [b]) => (a < b ? -1 : 1));
     if (storage.emptyFirstPage && !pageToken && all.length) return { kind: "storage#objects", nextPageToken: "at=0+" };
@@ -43,16 +45,20 @@ export async function gcs(objects = new Map()) {
     const unlessEmpty = (list) => (list.length ? list : undefined);
     return {
       kind: "storage#objects",
-      items: unlessEmpty(page.filter(([, size]) => size).map(([name, size]) => ({ name, size }))),
-      prefixes: unlessEmpty(page.filter(([, size]) => !size).map(([name]) => name)),
+      items: unlessEmpty(page.map(([, object]) => object).filter(Boolean)),
+      prefixes: unlessEmpty(page.filter(([, object]) => !object).map(([name]) => name)),
       nextPageToken: start + page.length < all.length ? `at=${start + page.length}+` : undefined,
     };
   }
 
   // Range is ignored, as it is for every object that is stored as gzip.
-  function download(body, response, request) {
+  function download(key, response, request) {
+    const [body, fault] = [objects.get(key), storage.faults.get(key)];
     if (body === undefined) {
       response.writeHead(404, { ...CORS, "content-type": "text/html" }).end("No such object");
+    } else if (fault) {
+      response.writeHead(200, CORS).write(body.slice(0, body.length / 2));
+      if (fault === "ends early") response.end();
     } else if (body.gzip && request.headers["accept-encoding"]?.includes("gzip")) {
       response.writeHead(200, { ...CORS, "content-encoding": "gzip" }).end(body.gzip);
     } else {
@@ -60,5 +66,5 @@ export async function gcs(objects = new Map()) {
     }
   }
 
-  return Object.assign(storage, { objects, closed: new Set(), unlisted: new Set(), pageSize: 4, emptyFirstPage: true });
+  return Object.assign(storage, { objects, faults: new Map(), closed: new Set(), unlisted: new Set(), pageSize: 4, emptyFirstPage: true });
 }

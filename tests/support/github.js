@@ -1,5 +1,6 @@
 // A stand-in for the parts of GitHub's REST API that Prowlight uses, and for Sippy's.
 
+import { againstGitHub } from "./descriptions.js";
 import { CORS, json, serve } from "./serve.js";
 
 export const EXPOSED = { "access-control-expose-headers": "Link, Retry-After, X-RateLimit-Remaining, X-RateLimit-Reset" };
@@ -33,6 +34,6 @@ export async function github() {
     }
     const answer = api.answers[url.pathname];
     json(response, answer ? 200 : 404, answer ?? { message: "Not Found" });
-  });
+  }, againstGitHub);
   return Object.assign(api, { issues: [], answers: {}, pageSize: 100 });
 }

@@ -5,14 +5,20 @@ import { fileURLToPath } from "node:url";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
-/** Starts a server on loopback that records its requests. `server.intercept` may answer one in its place. */
-export async function serve(handle) {
-  const standIn = { requests: [], intercept: undefined, delay: 0 };
+/**
+ * Starts a server on loopback that records its requests. `server.intercept` may answer one in its place.
+ * `check` gives what a request or the server's own reply has that the real service does not.
+ */
+export async function serve(handle, check) {
+  const standIn = { requests: [], departures: [], intercept: undefined, delay: 0 };
   const server = createServer(async (request, response) => {
     const url = new URL(request.url, standIn.url);
     standIn.requests.push({ url, method: request.method, headers: request.headers });
     if (standIn.delay) await new Promise((resolve) => setTimeout(resolve, standIn.delay));
-    if (!(await standIn.intercept?.(url, response, request))) await handle(url, response, request);
+    if (await standIn.intercept?.(url, response, request)) return;
+    await handle(url, response, request);
+    const departures = process.env.DESCRIPTIONS && check ? check(url, response.answer) : [];
+    standIn.departures.push(...departures.map((departure) => `${request.url}: ${departure}`));
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   standIn.url = `http://127.0.0.1:${server.address().port}`;
@@ -28,6 +34,7 @@ export const CORS = { "access-control-allow-origin": "*" };
 export function json(response, status, body, headers = {}) {
   response.writeHead(status, { "content-type": "application/json", ...CORS, ...headers });
   response.end(JSON.stringify(body));
+  if (status === 200) response.answer = body;
   return true;
 }
 

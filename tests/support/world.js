@@ -1,5 +1,6 @@
 // The release build on a static host, the stand-ins behind it, and a browser in front.
 
+import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -49,6 +50,7 @@ export async function services(site = {}) {
     close() {
       [storage, api, host].forEach((server) => server.close());
       rmSync(folder, { recursive: true });
+      assert.deepEqual([...new Set([...storage.departures, ...api.departures])], []);
     },
   };
   return world;

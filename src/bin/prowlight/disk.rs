@@ -1,37 +1,13 @@
-//! Blobs in files, given or temporary.
+//! Blobs in the user's own files.
 
 use futures::future::LocalBoxFuture;
-use prowlight::scan::{Blob, Sink, Store};
-use std::cell::RefCell;
+use prowlight::scan::{Sink, Store};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::sync::mpsc;
-use tempfile::SpooledTempFile;
 
-/// A smaller download stays in memory, and takes no file descriptor.
-pub const SMALL_BYTES: usize = 4 << 20;
 const CHUNK_BYTES: u64 = 1 << 20;
 const CHUNKS_AHEAD: usize = 4;
-
-/// For what can be read only once, such as a pipe.
-pub fn spool_reader(mut reader: impl Read) -> io::Result<Blob> {
-    let mut spool = SpooledTempFile::new(SMALL_BYTES);
-    io::copy(&mut reader, &mut spool)?;
-    into_blob(spool)
-}
-
-pub fn into_blob(mut spool: SpooledTempFile) -> io::Result<Blob> {
-    let size = spool.stream_position()?;
-    Ok(Blob::new(Spool(RefCell::new(spool)), size))
-}
-
-struct Spool(RefCell<SpooledTempFile>);
-
-impl Store for Spool {
-    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
-        read_at(&mut *self.0.borrow_mut(), offset, buffer)
-    }
-}
 
 /// Opened for each read, since a folder may hold more files than a process may keep open.
 pub struct OnDisk(pub std::path::PathBuf);
@@ -65,7 +41,7 @@ impl Store for OnDisk {
     }
 }
 
-fn read_at(file: &mut (impl Read + Seek), offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+pub fn read_at(file: &mut (impl Read + Seek), offset: u64, buffer: &mut [u8]) -> io::Result<()> {
     file.seek(SeekFrom::Start(offset))?;
     file.read_exact(buffer)
 }

@@ -3,21 +3,29 @@
 mod disk;
 mod host;
 mod inputs;
+mod progress;
+mod scratch;
 mod serve;
 mod terminal;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use prowlight::analysis::{Analysis, Notice, Options, Source};
+use prowlight::labels::size_label;
+use prowlight::lookups::Options;
+use prowlight::model::{Cause, Error};
 use prowlight::protocol::{Lookup, Scope};
-use prowlight::report::size_label;
 use prowlight::sources::Site;
+use prowlight::sources::resolve::Source;
+use prowlight::state::{Notice, Session};
 use prowlight::{present, related, ui};
+use scratch::Scratch;
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::rc::Rc;
 
 const LOG_BUDGET: u64 = 200_000_000;
+/// How far back `--compare` looks for a green build, if `--history` does not say.
+const BUILDS_TO_COMPARE: usize = 10;
 const AFTER_HELP: &str = "\
 Examples:
   prowlight https://prow.k8s.io/view/gs/kubernetes-ci-logs/logs/JOB/ID --history 10
@@ -101,24 +109,20 @@ fn main() -> ExitCode {
         Some(Command::Serve(args)) => serve::run(&args),
         None => futures::executor::block_on(report(cli.report)),
     };
-    outcome.map_or_else(
-        |problem| {
-            complain(&problem);
-            ExitCode::from(2)
-        },
-        |()| ExitCode::SUCCESS,
-    )
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    complain(&error);
+    ExitCode::from(2)
 }
 
-fn complain(problem: &str) {
-    problem.lines().for_each(|line| anstream::eprintln!("prowlight: {}", terminal::plain(line)));
+fn complain(error: &Error) {
+    error.message.lines().for_each(|line| anstream::eprintln!("prowlight: {line}"));
 }
 
 /// The owner's settings, under those of the environment.
-fn site(path: Option<&PathBuf>) -> Result<Site, String> {
+fn site(path: Option<&PathBuf>) -> Result<Site, Error> {
     let read = |path: &PathBuf| {
-        let text = std::fs::read_to_string(path).map_err(|error| error.to_string());
-        text.and_then(|text| Site::parse(&text)).map_err(|error| format!("{}: {error}", path.display()))
+        let text = std::fs::read_to_string(path).map_err(Error::from);
+        text.and_then(|text| Site::parse(&text)).map_err(|error| error.about(&path.to_string_lossy()))
     };
     let mut site = path.map(read).transpose()?.unwrap_or_default();
     if let Some(host) = variable("STORAGE_EMULATOR_HOST") {
@@ -132,82 +136,75 @@ fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
-async fn report(args: ReportArgs) -> Result<(), String> {
-    let mut problems = Vec::new();
-    let sources: Vec<Source> = args.inputs.iter().filter_map(|input| inputs::source(input, &mut problems)).collect();
-    if sources.is_empty() {
-        return Err(problems.join("\n"));
-    }
-    let history = if args.compare == Some(None) && args.history == 0 { 10 } else { args.history };
+async fn report(args: ReportArgs) -> Result<(), Error> {
+    let scratch = Scratch::default();
+    let host =
+        if args.offline { host::Native::offline(scratch.clone()) } else { host::Native::online(scratch.clone()) };
     let options = Options {
-        repo: args.repo,
+        repo: args.repo.clone(),
         token: variable("GITHUB_TOKEN"),
         offline: args.offline,
         may_search: args.search,
-        history,
-        earlier: inputs::earlier_builds(&args.inputs, history, &mut problems),
+        history: if args.compare == Some(None) && args.history == 0 { BUILDS_TO_COMPARE } else { args.history },
         log_budget: if args.all_logs { u64::MAX } else { LOG_BUDGET },
+        ..Options::default()
     };
-    let progress = terminal::Progress::default();
-    let listener = {
-        let progress = progress.clone();
-        move |_: &Analysis, notice| {
-            if let Notice::Progress(state) = notice {
-                progress.show(&state);
-            }
+    let bar = progress::Bar::default();
+    let shown = bar.clone();
+    let session = Session::new(Rc::new(host), site(args.site.as_ref())?, options, move |_, notice| {
+        if let Notice::Progress(progress) = notice {
+            shown.show(&progress);
         }
-    };
-    let analysis =
-        Analysis::new(Rc::new(host::Native::new(args.offline)), site(args.site.as_ref())?, options, listener);
-    if let Err(problem) = analysis.read(sources).await {
-        problems.push(problem);
-        return Err(problems.join("\n"));
-    }
-    if let Some(path) = &args.issues {
-        let files = inputs::files(path, &mut problems);
-        problems.extend(analysis.add_issue_files(files).await.err());
-    }
-    analysis.look_up().await;
-    if let Some(baseline) = &args.compare {
-        if let Some(baseline) = baseline {
-            let source = inputs::source(baseline, &mut problems);
-            analysis.set_baseline(source.unwrap_or(Source::Files(Vec::new()))).await;
-        }
-        analysis.compare().await;
-    }
-    problems.extend(unfinished_lookups(&analysis, args.history));
-    problems.into_iter().for_each(|problem| analysis.warn(problem));
-    drop(progress);
+    });
+    analyse(&session, &args, &scratch).await?;
+    drop(bar);
 
-    let report = analysis.state().report.clone();
+    let material = session.material();
     let text = match args.format {
-        Format::Text => terminal::report(&report, &analysis.site),
-        Format::Json => serde_json::to_string_pretty(&report).map_err(|error| error.to_string())? + "\n",
-        Format::Markdown => present::markdown::of(Scope::Build, &report, &analysis.site),
-        Format::Html => {
-            let cards = report.failures.iter().map(|failure| present::card(failure, &report, &analysis.site)).collect();
-            ui::standalone::render(report, cards).await
-        }
+        Format::Text => terminal::report(&material),
+        Format::Json => present::json::of(&material),
+        Format::Markdown => present::markdown::of(Scope::Report, &material),
+        Format::Html => ui::standalone::render(&material).await,
     };
     match anstream::stdout().write_all(text.as_bytes()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(format!("the report could not be written: {error}")),
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::new(Cause::Storage, format!("the report could not be written: {error}")))
+        }
         _ => Ok(()),
     }
 }
 
+async fn analyse(session: &Session, args: &ReportArgs, scratch: &Scratch) -> Result<(), Error> {
+    let mut sources: Vec<Source> = args.inputs.iter().flat_map(|input| inputs::sources(input, scratch)).collect();
+    sources.extend(inputs::earlier_builds(&args.inputs[0], session.state().options.history));
+    session.open(sources).await?;
+    if let Some(path) = &args.issues {
+        session.add_issue_files(inputs::sources(path, scratch)).await;
+    }
+    session.look_up().await;
+    if let Some(Some(baseline)) = &args.compare {
+        session.set_baseline(inputs::sources(baseline, scratch)).await;
+    }
+    if args.compare.is_some() {
+        session.compare().await;
+    }
+    unfinished_lookups(session, args).into_iter().for_each(|warning| session.warn(warning));
+    Ok(())
+}
+
 /// What the page shows beside the report has to be a warning here.
-fn unfinished_lookups(analysis: &Analysis, history: usize) -> Vec<String> {
-    let state = analysis.state();
-    let lookups = &state.lookups;
-    let stopped = [&lookups.issues, &lookups.history, &lookups.clues].into_iter().filter_map(|lookup| match lookup {
-        Lookup::Stopped(problem) => Some(problem.clone()),
-        _ => None,
-    });
-    let unread = (lookups.unread_log_bytes > 0).then(|| {
-        format!("{} of large logs were not searched. --all-logs downloads them.", size_label(lookups.unread_log_bytes))
-    });
-    let lacks_job = history > 0 && lookups.history == Lookup::Idle && !state.report.failures.is_empty();
-    let no_history =
-        lacks_job.then(|| "--history needs a build's URL, or a build's folder with earlier ones beside it.".to_owned());
-    stopped.chain(unread).chain(no_history).collect()
+fn unfinished_lookups(session: &Session, args: &ReportArgs) -> Vec<String> {
+    let state = session.state();
+    let mut warnings = Vec::new();
+    if let Lookup::Stopped(error) = &state.lookups.issues {
+        warnings.push(error.to_string());
+    }
+    if state.lookups.unread_log_bytes > 0 {
+        let size = size_label(state.lookups.unread_log_bytes);
+        warnings.push(format!("{size} of large logs were not searched. --all-logs downloads them."));
+    }
+    if args.history > 0 && state.lookups.history == Lookup::Idle && !state.report.failures.is_empty() {
+        warnings.push("--history needs a build's URL, or a build's folder with earlier ones beside it.".to_owned());
+    }
+    warnings
 }

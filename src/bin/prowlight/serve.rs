@@ -1,11 +1,16 @@
 //! Serves the page on loopback, with the inputs that were named on the command line and nothing else.
 
-use crate::{host, inputs};
+use crate::host::Native;
+use crate::inputs::{self, Content, LocalFile};
+use crate::scratch::Scratch;
+use prowlight::model::{Cause, Error};
+use prowlight::protocol::Offered;
 use prowlight::scan::Blob;
-use prowlight::sources::url::{self, Target};
-use serde_json::{Value, json};
+use prowlight::sources::link::{Link, refused};
+use prowlight::sources::{File, Platform, ci};
 use std::io::Read;
 use std::path::PathBuf;
+use std::rc::Rc;
 use tiny_http::{Header, Method, Request, Response, Server, StatusCode};
 
 #[derive(clap::Args)]
@@ -32,22 +37,37 @@ fn page_file(_: &str) -> Option<&'static [u8]> {
     None
 }
 
+#[derive(Default)]
 struct Offer {
-    /// What `inputs.json` lists: links that the page can open itself, and files that it fetches from here.
-    manifest: Vec<Value>,
-    files: Vec<Blob>,
+    /// Those that the page can open itself.
+    links: Vec<String>,
+    /// Those that it fetches from here. Each says whether it was named by itself, rather than by its folder.
+    files: Vec<(LocalFile, bool)>,
     site: String,
 }
 
-pub fn run(args: &ServeArgs) -> Result<(), String> {
+impl Offer {
+    /// What `inputs.json` lists, with the sizes that the files have now.
+    fn manifest(&self) -> Vec<Offered> {
+        let file = |(at, (file, is_named)): (usize, &(LocalFile, bool))| Offered::File {
+            path: file.name.clone(),
+            size: file.blob().map_or(0, |blob| blob.size()),
+            href: format!("inputs/{at}"),
+            is_named: *is_named,
+        };
+        self.links.iter().cloned().map(Offered::Link).chain(self.files.iter().enumerate().map(file)).collect()
+    }
+}
+
+pub fn run(args: &ServeArgs) -> Result<(), Error> {
     if page_file("index.html").is_none() {
-        return Err("this build has no page; run `./dev package` in a checkout and install what it prints.".to_owned());
+        return Err(refused("this build has no page; run `./dev package` in a checkout and install what it prints."));
     }
     let offer = gather(args)?;
     let server = Server::http(("127.0.0.1", args.port))
-        .map_err(|error| format!("cannot listen on port {}: {error}", args.port))?;
+        .map_err(|error| Error::new(Cause::Network, format!("cannot listen on port {}: {error}", args.port)))?;
     let port = server.server_addr().to_ip().map_or(args.port, |address| address.port());
-    println!("Prowlight is at http://127.0.0.1:{port}/{}", if offer.manifest.is_empty() { "" } else { "?inputs" });
+    println!("Prowlight is at http://127.0.0.1:{port}/{}", if args.inputs.is_empty() { "" } else { "?inputs" });
     for request in server.incoming_requests() {
         let response = answer(&request, &offer, port);
         // A page that was closed is no fault of ours.
@@ -56,47 +76,43 @@ pub fn run(args: &ServeArgs) -> Result<(), String> {
     Ok(())
 }
 
-fn gather(args: &ServeArgs) -> Result<Offer, String> {
-    let site = crate::site(args.site.as_ref())?;
-    let mut offer = Offer {
-        manifest: Vec::new(),
-        files: Vec::new(),
-        site: serde_json::to_string(&site).map_err(|error| error.to_string())?,
-    };
+fn gather(args: &ServeArgs) -> Result<Offer, Error> {
+    let scratch = Scratch::default();
+    let platform = Platform::new(Rc::new(Native::online(scratch.clone())), crate::site(args.site.as_ref())?);
+    let mut offer = Offer { site: json(&platform.site), ..Offer::default() };
     let mut problems = Vec::new();
     for input in &args.inputs {
-        let blobs = match inputs::is_url(input).then(|| url::parse(input, &site)).transpose()? {
-            Some(Target::Plain(url)) => vec![(url::last_segment(&url).to_owned(), download(&url)?)],
-            Some(_) => {
-                offer.manifest.push(json!({ "url": input }));
-                continue;
-            }
-            None => inputs::blobs(input, &mut problems),
-        };
-        for (path, blob) in blobs {
-            offer
-                .manifest
-                .push(json!({ "path": path, "size": blob.size(), "href": format!("inputs/{}", offer.files.len()) }));
-            offer.files.push(blob);
+        if !inputs::is_url(input) {
+            let found = inputs::find(input, &scratch);
+            offer.files.extend(found.files.into_iter().map(|file| (file, !found.is_folder)));
+            problems.extend(found.unreadable.iter().map(|(name, error)| error.about(name)));
+            continue;
+        }
+        let link = Link::parse(input)?;
+        if link.issue().is_some() || ci::systems(&platform).iter().any(|system| system.owns(&link)) {
+            offer.links.push(input.clone());
+        } else {
+            offer.files.push((download(&platform, &link)?, true));
         }
     }
-    if offer.manifest.is_empty() && !problems.is_empty() {
-        return Err(problems.join("\n"));
+    match Error::joined(&problems) {
+        Some(error) if offer.links.is_empty() && offer.files.is_empty() => return Err(error),
+        Some(error) => crate::complain(&error),
+        None => {}
     }
-    crate::complain(&problems.join("\n"));
     Ok(offer)
 }
 
 /// Fetched once, before serving starts: no request from a page ever makes this program fetch anything.
-fn download(url: &str) -> Result<Blob, String> {
-    let name = url::last_segment(url);
-    let response =
-        host::agent().get(url).call().map_err(|error| format!("{name}: the server could not be reached ({error})."))?;
-    if !response.status().is_success() {
-        return Err(format!("{name}: the server answered with status {}.", response.status()));
-    }
-    crate::disk::spool_reader(response.into_body().into_reader())
-        .map_err(|error| format!("{name}: the download broke off ({error})."))
+fn download(platform: &Platform, link: &Link) -> Result<LocalFile, Error> {
+    let (name, address) = link.download();
+    let opened = futures::executor::block_on(File::remote(&name, 0, address).open(platform, &|_| {}));
+    let blob = opened.whole().map_err(|error| error.about(&name))?.blob.clone();
+    Ok(LocalFile { name, content: Content::Kept(blob) })
+}
+
+fn json(value: &impl serde::Serialize) -> String {
+    serde_json::to_string(value).expect("its keys are text")
 }
 
 fn answer(request: &Request, offer: &Offer, port: u16) -> Response<Box<dyn Read>> {
@@ -111,11 +127,11 @@ fn answer(request: &Request, offer: &Offer, port: u16) -> Response<Box<dyn Read>
         && header("Origin").is_none_or(|origin| origin.strip_prefix("http://").is_some_and(is_own))
         && (path.is_empty() || header("Sec-Fetch-Site").is_none_or(|site| matches!(site, "same-origin" | "none")));
     let path = if path.is_empty() { "index.html" } else { path };
-    let input = || offer.files.get(path.strip_prefix("inputs/")?.parse::<usize>().ok()?).cloned();
+    let input = || offer.files.get(path.strip_prefix("inputs/")?.parse::<usize>().ok()?)?.0.blob().ok();
     let (status, body) = match path {
         _ if !is_allowed => (403, "Forbidden\n".into()),
         _ if !matches!(request.method(), Method::Get | Method::Head) => (405, "Only GET is served\n".into()),
-        "inputs.json" => (200, Value::from(offer.manifest.clone()).to_string().into()),
+        "inputs.json" => (200, json(&offer.manifest()).into()),
         "site.json" => (200, offer.site.as_str().into()),
         _ => {
             input().or_else(|| page_file(path).map(Blob::from)).map_or((404, "Not found\n".into()), |body| (200, body))

@@ -1,15 +1,12 @@
-//! The report and the progress bar, for a terminal.
+//! The report, for a terminal.
 
 use anstyle::{AnsiColor, Style};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use prowlight::present;
-use prowlight::protocol;
-use prowlight::report::card::{Block, DiffLine, Node, Side};
-use prowlight::report::{
-    Change, Clue, Failure, IssueMatch, Outcome, Report, Status, Strength, counted, duration_label, short_commit, strip,
-};
-use prowlight::sources::Site;
-use std::time::Duration;
+use prowlight::labels::{counted, duration_label};
+use prowlight::model::card::{Block, Card, DiffLine, Node, Side};
+use prowlight::model::facts::{Fact, Phrase, Piece, Topic};
+use prowlight::model::{Outcome, Report, Run, Status, strip};
+use prowlight::present::{self, Material, phrases};
+use prowlight::protocol::Overview;
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
@@ -17,68 +14,130 @@ const RED: Style = AnsiColor::Red.on_default().bold();
 const GREEN: Style = AnsiColor::Green.on_default().bold();
 const YELLOW: Style = AnsiColor::Yellow.on_default();
 const MESSAGE_LINES: usize = 12;
-const NEW_LINES: usize = 40;
+const MESSAGE_COLUMNS: usize = 200;
+const LISTED_ITEMS: usize = 100;
 
-/// Draws on standard error if that is a terminal, and only once the work has taken a while.
-#[derive(Clone)]
-pub struct Progress(ProgressBar);
-
-impl Default for Progress {
-    fn default() -> Self {
-        let style = ProgressStyle::with_template("{spinner} {prefix} {wide_msg}")
-            .unwrap_or_else(|_| ProgressStyle::default_spinner());
-        Self(ProgressBar::new_spinner().with_style(style).with_finish(ProgressFinish::AndClear))
-    }
-}
-
-impl Progress {
-    pub fn show(&self, state: &protocol::Progress) {
-        if self.0.elapsed() > Duration::from_millis(250) || state.done == 0 && state.total == 0 {
-            self.0.enable_steady_tick(Duration::from_millis(100));
-            self.0.set_prefix(
-                (state.done * 100).checked_div(state.total).map(|percent| format!("{percent}%")).unwrap_or_default(),
-            );
-            self.0.set_message(plain(&state.task));
+pub fn report(material: &Material) -> String {
+    let report = &material.report;
+    let overview = present::overview(report, LISTED_ITEMS);
+    let mut lines = heading(&overview);
+    for members in report.failures.chunk_by(|a, b| a.group == b.group) {
+        let group = &report.groups[members[0].group];
+        if report.groups.len() < report.failures.len() {
+            lines.push(paint(YELLOW, &format!("── {} × {}", group.count, group.symptom)));
+            lines.extend(group.issues.iter().map(|issue| format!("   {}", phrase(&phrases::issue(issue)))));
+        }
+        for (at, failure) in members.iter().enumerate() {
+            let card = present::card(failure, material);
+            lines.extend(summary(&card));
+            lines.extend(card.facts.iter().flat_map(|fact| fact_lines(fact, &card)));
+            // The first message speaks for the rest.
+            if at == 0 {
+                lines.extend(message(&card));
+            }
+            lines.push(String::new());
         }
     }
+    for (title, items) in lists(report, &overview).into_iter().filter(|(_, items)| !items.is_empty()) {
+        lines.push(paint(BOLD, &title));
+        lines.extend(items.iter().map(|item| format!("  {}", plain(item))));
+        lines.push(String::new());
+    }
+    lines.join("\n").trim_end().to_owned() + "\n"
 }
 
-impl Drop for Progress {
-    fn drop(&mut self) {
-        self.0.finish_and_clear();
+fn heading(overview: &Overview) -> Vec<String> {
+    let style = match overview.result {
+        Outcome::Failed => RED,
+        Outcome::Passed => GREEN,
+        _ => BOLD,
+    };
+    let mut lines = vec![paint(style, &overview.verdict)];
+    if !overview.build.is_empty() {
+        let facts: Vec<String> = overview.build.iter().flatten().map(label).collect();
+        lines.push(paint(DIM, &facts.join(" · ")));
+    }
+    lines.push(String::new());
+    lines
+}
+
+fn lists(report: &Report, overview: &Overview) -> Vec<(String, Vec<String>)> {
+    let footnotes = overview.footnotes.iter().filter(|footnote| footnote.is_prominent);
+    let mut lists: Vec<(String, Vec<String>)> =
+        footnotes.map(|footnote| (footnote.title.clone(), footnote.items.iter().map(phrase).collect())).collect();
+    if report.is_list() {
+        let run = |run: &Run| format!("{:8} {} {}", run.result.label(), run.job, run.url.as_ref().unwrap_or(&run.id));
+        lists.push(("Builds".to_owned(), report.runs.iter().map(run).collect()));
+    }
+    for group in report.grid() {
+        let rows = group.tests.iter().map(|test| format!("{} {}", strip(&test.marks), test.name));
+        lists.push((group.symptom.to_string(), rows.collect()));
+    }
+    lists.push(("Warnings".to_owned(), report.all_warnings().map(ToString::to_string).collect()));
+    lists
+}
+
+fn summary(Card { failure, .. }: &Card) -> [String; 2] {
+    let is_red = failure.blocking && failure.status == Status::Failed;
+    let sign = if is_red { paint(RED, "✗") } else { paint(YELLOW, "~") };
+    let notes = [(!is_red).then(|| failure.standing().to_owned()), failure.seconds.map(duration_label)];
+    let notes: Vec<String> = notes.into_iter().flatten().collect();
+    [
+        format!("{sign} {}  {}", paint(BOLD, &failure.name), paint(DIM, &notes.join(", "))),
+        format!("  {}", plain(&failure.headline)),
+    ]
+}
+
+fn fact_lines(Fact { topic, items }: &Fact, card: &Card) -> Vec<String> {
+    let texts = items.iter().map(phrase);
+    let texts: Vec<String> = match topic {
+        Topic::Clues => texts.take(3).collect(),
+        Topic::Search => texts.take(usize::from(card.failure.issues.is_empty())).collect(),
+        Topic::SeenIn => {
+            let more = (items.len() > 4).then(|| "…".to_owned());
+            vec![texts.take(4).chain(more).collect::<Vec<_>>().join(", ")]
+        }
+        _ => texts.collect(),
+    };
+    let name = paint(DIM, &format!("{:8}", topic.label().to_lowercase()));
+    texts.iter().map(|text| format!("    {name} {text}")).collect()
+}
+
+/// The first web address goes last, where a terminal makes it a link.
+fn phrase(phrase: &Phrase) -> String {
+    let text: String = phrase.iter().map(label).collect();
+    let url = phrase.iter().find_map(|piece| match piece {
+        Piece::Link(_, Some(url)) => Some(format!("  {url}")),
+        _ => None,
+    });
+    plain(&(text.trim().to_owned() + &url.unwrap_or_default()))
+}
+
+fn label(piece: &Piece) -> String {
+    match piece {
+        Piece::Words(text) | Piece::Strong(text) | Piece::Quote(text) | Piece::Code(text) => text.clone(),
+        Piece::Link(label, _) | Piece::Source(label, _) => label.clone(),
+        Piece::Aside(text) => format!("({text})"),
+        Piece::Badge(text, _) => format!("[{text}]"),
+        Piece::InFile(source, line) => format!("{source}:{line}"),
+        Piece::Job(name, _) | Piece::Run(name) => name.to_string(),
+        Piece::Marks(marks) => strip(marks),
+        Piece::Offer(_) => String::new(),
     }
 }
 
-/// Text that cannot steer a terminal.
-pub fn plain(text: &str) -> String {
-    text.chars().map(|c| if c.is_control() && c != '\t' { ' ' } else { c }).collect()
-}
-
-fn paint(style: Style, text: &str) -> String {
-    format!("{style}{}{style:#}", plain(text))
-}
-
-fn issue(issue: &IssueMatch) -> String {
-    let state = issue.open.map_or("", |open| if open { " open" } else { " closed" });
-    let weak = if issue.strength == Strength::Weak { "weak: " } else { "" };
-    let parts = [
-        Some(format!("{}{state}", issue.key)),
-        issue.title.clone(),
-        Some(format!("({weak}{})", issue.why)),
-        issue.url.clone(),
-    ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join("  ")
-}
-
-fn change(change: &Change) -> String {
-    let fixes: Vec<String> = change.fixes.iter().map(|issue| format!("fixes #{}", issue.number)).collect();
-    let note = change.why.clone().or(Some(fixes.join(", ")).filter(|fixes| !fixes.is_empty()));
-    format!("{}{}", change.title, note.map(|note| format!("  ({note})")).unwrap_or_default())
-}
-
-fn clue(clue: &Clue) -> String {
-    let repeats = if clue.count > 1 { format!("  ({} times)", clue.count) } else { String::new() };
-    format!("{}:{}  {}{repeats}", clue.source, clue.line, clue.gist)
+fn message(card: &Card) -> Vec<String> {
+    let mut lines: Vec<String> = card.blocks.iter().flat_map(block).collect();
+    if lines == [card.failure.headline.as_str()] {
+        return Vec::new();
+    }
+    let more = lines.split_off(lines.len().min(MESSAGE_LINES)).len();
+    if more > 0 {
+        lines.push(format!("… {}", counted(more, "more line")));
+    }
+    let quoted =
+        |line: &String| paint(DIM, &format!("    │ {}", line.chars().take(MESSAGE_COLUMNS).collect::<String>()));
+    lines.iter().map(quoted).collect()
 }
 
 /// A message's part as lines. A dump is cut to its own values, and a stack to the project's frames.
@@ -107,109 +166,11 @@ fn block(block: &Block) -> Vec<String> {
     }
 }
 
-fn card(failure: &Failure, quotes_message: bool, report: &Report, site: &Site, lines: &mut Vec<String>) {
-    let (style, sign) = if failure.status == Status::Failed { (RED, "✗") } else { (YELLOW, "~") };
-    let notes = [
-        (failure.status != Status::Failed).then(|| failure.status.label().to_owned()),
-        failure.seconds.map(duration_label),
-    ];
-    let notes = notes.into_iter().flatten().collect::<Vec<_>>().join(", ");
-    lines.push(format!("{} {}  {}", paint(style, sign), paint(BOLD, &failure.name), paint(DIM, &notes)));
-    lines.push(format!("  {}", plain(&failure.headline)));
-
-    let card = present::card(failure, report, site);
-    let mut fact =
-        |label: &str, text: String| lines.push(format!("    {} {}", paint(DIM, &format!("{label:8}")), plain(&text)));
-    failure.step().into_iter().for_each(|step| fact("during", step.to_owned()));
-    failure.location.iter().for_each(|place| fact("at", format!("{}:{}", place.file, place.line)));
-    let seen: Vec<String> =
-        failure.occurrences.iter().take(4).map(|seen| format!("{}:{}", seen.source, seen.line)).collect();
-    fact("seen in", seen.join(", ") + if failure.occurrences.len() > 4 { ", …" } else { "" });
-    card.conditions.iter().for_each(|condition| fact("state", condition.clone()));
-    if let Some(history) = &failure.history {
-        fact("history", format!("{} {}: {}", strip(&history.marks), history.verdict.label(), history.summary()));
-        if let Some((green, red)) = history.last_passed.as_ref().zip(history.first_failed.as_ref()) {
-            fact(
-                "since",
-                format!(
-                    "last green {green}, first red {red}  {}",
-                    history.range.as_ref().map_or("", |range| &range.url)
-                ),
-            );
-        }
-    }
-    failure.clues.iter().take(3).for_each(|found| fact("clue", clue(found)));
-    failure.issues.iter().for_each(|found| fact("issue", issue(found)));
-    failure.changes.iter().for_each(|found| fact("change", change(found)));
-    card.links.iter().take(1).filter(|_| failure.issues.is_empty()).for_each(|link| fact("search", link.url.clone()));
-    card.rerun.into_iter().for_each(|command| fact("rerun", command));
-
-    let message: Vec<String> = card.blocks.iter().filter(|_| quotes_message).flat_map(block).collect();
-    if message != [failure.headline.as_str()] {
-        let quoted = |line: &String| paint(DIM, &format!("    │ {}", line.chars().take(200).collect::<String>()));
-        lines.extend(message.iter().take(MESSAGE_LINES).map(quoted));
-        let more = message.len().saturating_sub(MESSAGE_LINES);
-        lines.extend((more > 0).then(|| quoted(&format!("… {}", counted(more, "more line")))));
-    }
-    lines.push(String::new());
+/// Text that cannot steer a terminal.
+pub fn plain(text: &str) -> String {
+    text.chars().map(|c| if c.is_control() && c != '\t' { ' ' } else { c }).collect()
 }
 
-pub fn report(report: &Report, site: &Site) -> String {
-    let style = match report.result {
-        Outcome::Failed => RED,
-        Outcome::Passed => GREEN,
-        _ => BOLD,
-    };
-    let mut lines = vec![paint(style, &report.verdict)];
-    if let Some(build) = &report.build {
-        let facts = [
-            build.job.clone(),
-            build.id.clone(),
-            Some(report.result.label().to_owned()),
-            build.started.clone(),
-            build.seconds.map(duration_label),
-            build.pull.map(|pull| format!("PR #{pull}")),
-            build.commit.as_deref().map(|commit| short_commit(commit).to_owned()),
-        ];
-        lines.push(paint(DIM, &facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")));
-    }
-    lines.push(String::new());
-    for members in report.failures.chunk_by(|a, b| a.group == b.group) {
-        let group = &report.groups[members[0].group];
-        if report.groups.len() < report.failures.len() {
-            lines.push(paint(YELLOW, &format!("── {} × {}", group.count, group.symptom)));
-            lines.extend(group.issues.iter().map(|found| format!("   {}", plain(&issue(found)))));
-        }
-        // The first message speaks for the rest.
-        members.iter().enumerate().for_each(|(at, failure)| card(failure, at == 0, report, site, &mut lines));
-    }
-    let mut section = |title: &str, items: Vec<String>| {
-        if !items.is_empty() {
-            lines.push(paint(BOLD, title));
-            lines.extend(items.iter().map(|item| format!("  {}", plain(item))).chain([String::new()]));
-        }
-    };
-    section("Issues for this suite", report.suite_issues.iter().map(issue).collect());
-    section("Changes", report.changes.iter().filter(|_| report.failures.is_empty()).map(change).collect());
-    let runs = report.runs.iter().filter(|_| report.build.is_none());
-    section(
-        "Builds",
-        runs.map(|run| format!("{:8} {} {}", run.result.label(), run.job, run.url.as_deref().unwrap_or(&run.id)))
-            .collect(),
-    );
-    for group in &report.grid {
-        section(
-            &group.symptom,
-            group.tests.iter().map(|test| format!("{} {}", strip(&test.marks), test.name)).collect(),
-        );
-    }
-    let more = report
-        .new_lines
-        .len()
-        .checked_sub(NEW_LINES)
-        .filter(|more| *more > 0)
-        .map(|more| format!("… {more} more, in --format json"));
-    section("New since the passing run", report.new_lines.iter().take(NEW_LINES).map(clue).chain(more).collect());
-    section("Warnings", report.warnings.clone());
-    lines.join("\n").trim_end().to_owned() + "\n"
+fn paint(style: Style, text: &str) -> String {
+    format!("{style}{}{style:#}", plain(text))
 }

@@ -2,99 +2,89 @@
 
 use crate::blob::{self, bytes_of, io_error};
 use crate::scope;
-use futures::future::LocalBoxFuture;
+use async_trait::async_trait;
 use futures::stream::{self, LocalBoxStream, StreamExt};
 use gloo::net::http::Request;
 use js_sys::Uint8Array;
-use prowlight::protocol::CACHE;
+use prowlight::model::{Cause, Error};
+use prowlight::protocol::{CACHE, TOKEN_CACHE};
 use prowlight::scan::Blob;
-use prowlight::sources::{Host, Response};
-use std::cell::Cell;
+use prowlight::sources::{Host, Response, Shelf};
 use std::io;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{ReadableStreamDefaultReader, ReferrerPolicy, RequestCache, RequestCredentials, TransformStream};
-
-/// Small files are kept in memory, up to a total. The rest go to the browser, which pages them to disk
-/// and frees them with the worker.
-const SMALL_BYTES: usize = 4 << 20;
-const MEMORY_BYTES: usize = 48 << 20;
+use web_sys::{
+    AbortController, ReadableStreamDefaultReader, ReferrerPolicy, RequestCache, RequestCredentials, TransformStream,
+};
 
 /// A script cannot tell these two causes apart.
 const NO_ANSWER: &str = "the host did not answer, or does not let other sites' pages read it (CORS), as Jenkins does not. \
     If you are online, download the log and drop it here, or run `prowlight serve` with this link";
 
-#[derive(Default)]
-pub struct Browser {
-    in_memory: Cell<usize>,
+pub struct Browser;
+
+/// Ends its request when dropped. A browser has few connections to a host, and a stalled one would keep its own.
+struct Abort(AbortController);
+
+impl Drop for Abort {
+    fn drop(&mut self) {
+        self.0.abort();
+    }
 }
 
+#[async_trait(?Send)]
 impl Host for Browser {
-    fn get<'a>(
-        &'a self,
-        url: &'a str,
-        headers: &'a [(&'static str, String)],
-    ) -> LocalBoxFuture<'a, Result<Response, String>> {
-        Box::pin(async move {
-            // A cached answer from Cloud Storage may carry another site's permission to read it.
-            let request = Request::get(url)
-                .cache(RequestCache::NoStore)
-                .credentials(RequestCredentials::Omit)
-                .referrer_policy(ReferrerPolicy::NoReferrer);
-            let request = headers.iter().fold(request, |request, (name, value)| request.header(name, value));
-            let response = request.send().await.map_err(|_| NO_ANSWER)?;
-            let reader = response.body().map(|body| body.get_reader().unchecked_into::<ReadableStreamDefaultReader>());
-            let body = stream::unfold(reader, async |reader| match JsFuture::from(reader.as_ref()?.read()).await {
-                Ok(result) => Some((Ok(bytes_of(result)?.to_vec()), reader)),
-                Err(error) => Some((Err(io_error(error)), None)),
-            });
-            Ok(Response {
-                status: response.status(),
-                headers: response.headers().entries().collect(),
-                body: body.boxed_local(),
-            })
+    async fn get(&self, url: &str, headers: &[(&'static str, String)]) -> Result<Response, Error> {
+        let abort = Abort(AbortController::new().unwrap_throw());
+        // A cached answer from Cloud Storage may carry another site's permission to read it.
+        let request = Request::get(url)
+            .cache(RequestCache::NoStore)
+            .credentials(RequestCredentials::Omit)
+            .referrer_policy(ReferrerPolicy::NoReferrer)
+            .abort_signal(Some(&abort.0.signal()));
+        let request = headers.iter().fold(request, |request, (name, value)| request.header(name, value));
+        let response = request.send().await.map_err(|_| Error::new(Cause::Network, NO_ANSWER))?;
+        let reader = response.body().map(|body| body.get_reader().unchecked_into::<ReadableStreamDefaultReader>());
+        let body = stream::try_unfold((reader, abort), async |(reader, abort)| {
+            let Some(open) = &reader else { return Ok(None) };
+            let read = JsFuture::from(open.read()).await.map_err(io_error)?;
+            Ok(bytes_of(read).map(|bytes| (bytes.to_vec(), (reader, abort))))
+        });
+        Ok(Response {
+            status: response.status(),
+            headers: response.headers().entries().collect(),
+            body: body.boxed_local(),
         })
     }
 
-    fn spool<'a>(&'a self, chunks: LocalBoxStream<'a, Vec<u8>>) -> LocalBoxFuture<'a, io::Result<Blob>> {
-        Box::pin(async move {
-            let (mut start, mut chunks) = (Vec::new(), chunks.fuse());
-            while start.len() < SMALL_BYTES.min(MEMORY_BYTES.saturating_sub(self.in_memory.get())) {
-                let Some(chunk) = chunks.next().await else {
-                    self.in_memory.update(|bytes| bytes + start.len());
-                    return Ok(start.into());
-                };
-                start.extend(chunk);
-            }
-            store(stream::iter([start]).chain(chunks)).await.map(blob::wrap).map_err(io_error)
-        })
+    /// The browser pages its blobs to disk, and frees them with the worker.
+    async fn spool(&self, chunks: LocalBoxStream<'_, Vec<u8>>) -> io::Result<Blob> {
+        store(chunks).await.map(blob::wrap).map_err(io_error)
     }
 
-    fn sleep(&self, millis: u32) -> LocalBoxFuture<'_, ()> {
+    async fn sleep(&self, millis: u32) {
         let (wake, woken) = futures::channel::oneshot::channel();
-        gloo::timers::callback::Timeout::new(millis, || _ = wake.send(())).forget();
-        Box::pin(async move { woken.await.unwrap_or_default() })
+        let _timeout = gloo::timers::callback::Timeout::new(millis, || _ = wake.send(()));
+        let _ = woken.await;
     }
 
     fn now(&self) -> i64 {
         js_sys::Date::now() as i64
     }
 
-    fn recall<'a>(&'a self, key: &'a str) -> LocalBoxFuture<'a, Option<String>> {
-        Box::pin(async move {
-            let found: web_sys::Response =
-                JsFuture::from(cache().await?.match_with_str(&address(key))).await.ok()?.dyn_into().ok()?;
-            JsFuture::from(found.text().ok()?).await.ok()?.as_string()
-        })
+    async fn recall(&self, shelf: Shelf, key: &str) -> Option<String> {
+        let found = JsFuture::from(cache(shelf).await?.match_with_str(&address(key))).await.ok()?;
+        let text = found.dyn_into::<web_sys::Response>().ok()?.text().ok()?;
+        JsFuture::from(text).await.ok()?.as_string()
     }
 
-    fn remember<'a>(&'a self, key: &'a str, text: String) -> LocalBoxFuture<'a, ()> {
-        Box::pin(async move {
-            if let Some((cache, entry)) = cache().await.zip(web_sys::Response::new_with_opt_str(Some(&text)).ok()) {
-                // With storage full or disabled, it is fetched again next time.
-                let _ = JsFuture::from(cache.put_with_str(&address(key), &entry)).await;
-            }
-        })
+    async fn remember(&self, shelf: Shelf, key: &str, text: String) {
+        if let Some(cache) = cache(shelf).await
+            && let Ok(entry) = web_sys::Response::new_with_opt_str(Some(&text))
+        {
+            // With storage full or disabled, it is fetched again next time.
+            let _ = JsFuture::from(cache.put_with_str(&address(key), &entry)).await;
+        }
     }
 }
 
@@ -114,9 +104,10 @@ async fn store(chunks: impl futures::Stream<Item = Vec<u8>>) -> Result<web_sys::
 }
 
 /// Absent on plain HTTP, and where the user has disabled storage.
-async fn cache() -> Option<web_sys::Cache> {
+async fn cache(shelf: Shelf) -> Option<web_sys::Cache> {
     let caches = scope().caches().ok().filter(|caches| !caches.is_undefined())?;
-    Some(JsFuture::from(caches.open(CACHE)).await.ok()?.unchecked_into())
+    let name = if shelf == Shelf::Token { TOKEN_CACHE } else { CACHE };
+    Some(JsFuture::from(caches.open(name)).await.ok()?.unchecked_into())
 }
 
 /// The cache takes URLs as keys. This one is never requested.

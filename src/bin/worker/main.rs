@@ -4,10 +4,11 @@ mod blob;
 mod host;
 mod rehearsal;
 mod screen;
-mod session;
+mod service;
 
-use prowlight::protocol::{self, Event, Request};
-use session::Session;
+use prowlight::model::Error;
+use prowlight::protocol::{self, Answer, Reply, Request, RequestId};
+use service::Service;
 use std::cell::OnceCell;
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
@@ -18,32 +19,52 @@ fn scope() -> DedicatedWorkerGlobalScope {
     js_sys::global().unchecked_into()
 }
 
-fn post(event: &Event) {
-    // This fails only if the page is gone.
-    let _ = scope().post_message(&protocol::encode(event));
+/// Where the replies to one request go.
+#[derive(Clone, Copy)]
+struct Asker(RequestId);
+
+impl Asker {
+    fn tell(self, reply: Reply) {
+        self.post(Answer { to: self.0, reply: Ok(reply), is_last: false });
+    }
+
+    fn finish(self, reply: Result<Reply, Error>) {
+        self.post(Answer { to: self.0, reply, is_last: true });
+    }
+
+    fn post(self, answer: Answer) {
+        // This fails only if the page is gone.
+        let _ = scope().post_message(&protocol::encode(&answer));
+    }
 }
 
 fn main() {
     std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
-    let session: Rc<OnceCell<Rc<Session>>> = Rc::default();
-    // Each message is a request's bytes, followed by the blobs that it speaks of.
-    let on_message = Closure::<dyn Fn(MessageEvent)>::new(move |message: MessageEvent| {
-        let parts: js_sys::Array = message.data().unchecked_into();
-        let blobs = parts.iter().skip(1).map(|part| blob::wrap(part.unchecked_into())).collect();
-        match protocol::decode(&parts.get(0)).expect("the page and its worker are of one version") {
-            Request::WarmUp { is_first } => {
-                let session = session.clone();
-                spawn_local(rehearsal::run(is_first, move || session.get().is_none()));
-            }
-            Request::Open { inputs, site, token } => {
-                let session = session.get_or_init(|| Session::new(&site, token)).clone();
-                spawn_local(async move { session.open(inputs, blobs).await });
-            }
-            request => {
-                let session = session.get().expect("the page opens an input first").clone();
-                spawn_local(async move { session.answer(request, blobs).await });
+    let service: Rc<OnceCell<Service>> = Rc::default();
+    let on_message = Closure::<dyn Fn(MessageEvent)>::new(move |message| spawn_local(handle(service.clone(), message)));
+    scope().set_onmessage(Some(on_message.into_js_value().unchecked_ref()));
+}
+
+/// A message is a request's bytes, followed by the blobs that it speaks of.
+async fn handle(service: Rc<OnceCell<Service>>, message: MessageEvent) {
+    let parts: js_sys::Array = message.data().unchecked_into();
+    let blobs = parts.iter().skip(1).map(|part| blob::wrap(part.unchecked_into())).collect();
+    let (id, request) = protocol::decode(&parts.get(0)).expect("the page and its worker are of one version");
+    let asker = Asker(id);
+    match request {
+        Request::WarmUp { is_first } => {
+            rehearsal::run(is_first, || service.get().is_none()).await;
+            asker.finish(Ok(Reply::Done));
+        }
+        Request::Open { inputs, site, token } => {
+            let service = service.get_or_init(|| Service::new(&inputs, &site, token, asker));
+            if let Err(error) = service.open(inputs, blobs).await {
+                asker.finish(Err(error));
             }
         }
-    });
-    scope().set_onmessage(Some(on_message.into_js_value().unchecked_ref()));
+        request => {
+            let service = service.get().expect("the page opens an input first");
+            asker.finish(service.answer(request, blobs, asker).await);
+        }
+    }
 }

@@ -3,9 +3,11 @@
 
 use crate::host::Browser;
 use crate::screen::Screen;
-use prowlight::analysis::{Analysis, Options, Source, example};
+use prowlight::lookups::Options;
 use prowlight::protocol::{self, Document, View};
+use prowlight::sources::resolve::Source;
 use prowlight::sources::{File, Host, Site};
+use prowlight::state::{Session, example};
 use prowlight::viewer::Viewer;
 use std::rc::Rc;
 
@@ -18,16 +20,15 @@ const LINES: &str = "\
 /// Workers share optimised code, so only the first needs more than one round.
 pub async fn run(is_first: bool, is_wanted: impl Fn() -> bool) {
     for round in (0..if is_first { ROUNDS } else { 1 }).take_while(|_| is_wanted()) {
-        let host = Rc::new(Browser::default());
-        let analysis = Analysis::new(host.clone(), Site::default(), Options::default(), |_, _| {});
+        let session = Session::new(Rc::new(Browser), Site::default(), Options::default(), |_, _| {});
         let log = example::BUILD_LOG.replacen("  STEP", &(LINES.repeat(round.min(1) * 4000) + "  STEP"), 1);
-        if analysis.read(vec![Source::Files(vec![File::local("log", log.into())])]).await.is_ok() {
-            protocol::encode(&Screen::default().snapshot(&analysis));
+        if session.open(vec![Source::Files(vec![File::local("log", log.into())])]).await.is_ok() {
+            protocol::encode(&Screen::default().snapshot(&session));
         }
-        if let Ok(document) = analysis.document(&Document::MainLog).await {
+        if let Ok(document) = session.document(&Document::MainLog).await {
             let view = View { search: [r"wheels? \w+ly", "refused"][round % 2].into(), regex: true, ..View::default() };
             let _ = Viewer::default().show(document.into(), &view, || true, |_| {}).await;
         }
-        host.sleep(0).await;
+        Browser.sleep(0).await;
     }
 }

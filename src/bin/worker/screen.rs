@@ -1,46 +1,50 @@
 //! What the page shows, so that only what is new is sent.
 
-use prowlight::analysis::Analysis;
+use prowlight::model::{Failure, FailureId, Gap, Masked};
 use prowlight::present::{self, listing};
-use prowlight::protocol::{Event, Listing, Snapshot};
-use prowlight::report::Failure;
-use std::cell::{Cell, RefCell};
+use prowlight::protocol::{Listing, Reply, Snapshot};
+use prowlight::state::{Session, Stage};
 use std::collections::BTreeMap;
 
 const LISTED_ITEMS: usize = 300;
 
 #[derive(Default)]
 pub struct Screen {
-    pub listing: RefCell<Listing>,
-    sent: RefCell<BTreeMap<usize, (Failure, Option<String>)>>,
-    pub last_progress: Cell<i64>,
+    pub listing: Listing,
+    pub last_progress: i64,
+    /// The summaries of the cards that the page has, and what else they were made from.
+    sent: BTreeMap<FailureId, Failure>,
+    sent_for: (Stage, Option<Masked>, Vec<Gap>),
 }
 
 impl Screen {
-    pub fn snapshot(&self, analysis: &Analysis) -> Event {
-        let state = analysis.state();
-        let (report, mut sent) = (&state.report, self.sent.borrow_mut());
-        let listed = listing::list(report, &self.listing.borrow());
+    pub fn snapshot(&mut self, session: &Session) -> Reply {
+        let (state, material) = (session.state(), session.material());
+        let report = &material.report;
+        let basis = (state.stage, report.repo.clone(), report.gaps.clone());
+        if basis != self.sent_for {
+            self.sent.clear();
+            self.sent_for = basis;
+        }
+        let listed = listing::list(report, &self.listing);
         let mut cards = Vec::new();
-        for &at in listed.sections.iter().flat_map(|section| &section.cards) {
-            if sent.get(&at).is_none_or(|(failure, repo)| *failure != report.failures[at] || *repo != report.repo) {
-                sent.insert(at, (report.failures[at].clone(), report.repo.clone()));
-                cards.push((at, present::card(&report.failures[at], report, &analysis.site)));
+        for failure in listed.failures {
+            if self.sent.get(&failure.id) != Some(failure) {
+                self.sent.insert(failure.id, failure.clone());
+                cards.push(present::card(failure, &material));
             }
         }
-        Event::Snapshot(Box::new(Snapshot {
-            overview: report.overview(LISTED_ITEMS),
+        Reply::Snapshot(Box::new(Snapshot {
+            overview: present::overview(report, LISTED_ITEMS),
             lookups: state.lookups.clone(),
             sections: listed.sections,
             cards,
-            failures: report.failures.len(),
-            changes: report.changes.len(),
             matching: listed.matching,
             unlisted: listed.unlisted,
-            main_log: state.main_log.clone(),
-            recent_link: state.recent_link.clone(),
-            anchor: state.anchor.clone(),
-            complete: state.is_complete,
+            has_log: state.input.main_log.is_some(),
+            recent_link: state.input.recent_link.clone(),
+            anchor: state.input.anchor.clone(),
+            is_interim: state.stage != Stage::Read,
         }))
     }
 }

@@ -13,10 +13,12 @@
 //!   In [It] at: /src/pods.go:31 @ time
 //! ```
 
+use super::GINKGO;
 use crate::formats::{Finding, names};
-use crate::report::{Location, Runner, Status};
+use crate::model::Status;
 use crate::scan::Excerpt;
 use crate::text::{dedent, indent_of};
+use crate::vocabulary::SourceLine;
 
 pub struct Block {
     pub status: Status,
@@ -66,6 +68,11 @@ pub fn glued_verdict(text: &[u8]) -> Option<&[u8]> {
     Some(&text[memchr::memmem::rfind(text, "•".as_bytes())?..]).filter(|rest| verdict(rest).is_some())
 }
 
+/// `•`, or `• [0.3 seconds]`.
+pub fn is_pass(text: &[u8]) -> bool {
+    matches!(text.strip_prefix("•".as_bytes()), Some([] | [b' ', b'[', b'0'..=b'9', ..] | [b' ', b'[', b'S', b'L', ..]))
+}
+
 /// A spec passed, or was skipped or pending.
 pub fn is_other_verdict(text: &[u8]) -> bool {
     text.starts_with("•".as_bytes())
@@ -77,17 +84,20 @@ pub fn is_other_verdict(text: &[u8]) -> bool {
 
 pub struct Header {
     pub name: String,
-    pub location: Option<Location>,
+    pub location: Option<SourceLine>,
     lines: usize,
 }
 
 /// A line that holds only a place in the source, perhaps after a node's type.
-pub fn location(line: &str) -> Option<Location> {
+pub fn location(line: &str) -> Option<SourceLine> {
     let line = line.trim();
     let place = if line.starts_with('[') { line.split_once("] ")?.1 } else { line };
     let (file, number) = place.rsplit_once(':')?;
     let is_path = file.contains('.') && (!file.contains(' ') || file.starts_with('/') || file.get(1..3) == Some(":/"));
-    Some(Location { line: number.parse().ok().filter(|_| is_path && !file.contains("://"))?, file: file.to_owned() })
+    if !is_path || file.contains("://") {
+        return None;
+    }
+    SourceLine::new(file, number)
 }
 
 /// Reads texts and their locations, each level deeper than the last.
@@ -130,7 +140,7 @@ impl Block {
         let seconds = self.verdict.strip_suffix(" seconds]").and_then(|rest| rest.rsplit('[').next()?.parse().ok());
         Some(Finding {
             status: self.status,
-            runner: Runner::Ginkgo,
+            runner: Some(GINKGO),
             name: header.map(|header| header.name).or_else(first_line).unwrap_or_else(|| "Unnamed spec".to_owned()),
             message,
             output,

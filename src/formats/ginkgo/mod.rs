@@ -13,14 +13,16 @@
 //! ```
 
 mod block;
+mod runner;
 mod summary;
 
 pub use block::{failure_in_timeline, first_of_attempts};
+pub use runner::GINKGO;
 
-use super::finding::Span;
-use super::{Finding, Findings, Format, Line, Role, names};
+use super::collector::Span;
+use super::{Collector, Finding, Format, Line, Role, Runner, names};
 use crate::limits::OUTPUT_BYTES;
-use crate::report::{Kind, Runner, Status};
+use crate::model::{Kind, Status};
 use crate::scan::{Excerpt, Recent};
 use crate::text::{dedent, lossy};
 use block::Block;
@@ -29,6 +31,8 @@ use summary::Summary;
 const SEPARATOR: &[u8] = b"------------------------------";
 /// Enough for the header of a deeply nested spec.
 const HEADER_LINES: usize = 16;
+/// More than any real suite has.
+const MOST_NAMED_PASSES: usize = 10_000;
 
 #[derive(Default)]
 pub struct Ginkgo {
@@ -43,6 +47,7 @@ pub struct Ginkgo {
     pending: Vec<Finding>,
 }
 
+#[derive(Default)]
 struct Suite {
     name: String,
     line: u32,
@@ -50,6 +55,11 @@ struct Suite {
     succinct: bool,
     /// The line of "Ran 23 of 27 Specs".
     ran_at: Option<u32>,
+    /// More than its first line was seen, which any test might print.
+    is_confirmed: bool,
+    /// Some specs are skipped or pending, so not failing is not passing.
+    is_partial: bool,
+    named_passes: usize,
 }
 
 /// The lines since the last separator.
@@ -81,11 +91,13 @@ impl Segment {
 }
 
 impl Format for Ginkgo {
+    const RUNNER: Option<&'static Runner> = Some(GINKGO);
+
     #[inline]
-    fn line(&mut self, line: &Line, found: &mut Findings) {
+    fn line(&mut self, line: &Line, found: &mut Collector) {
         let may_mark = match line.trimmed {
             [b'S', b'T', ..] => false,
-            [first, ..] => matches!(first, b'-' | 0xe2 | b'+' | b'[' | b'F' | b'P' | b'T' | b'R' | b'S' | b'o'),
+            [first, ..] => matches!(first, b'-' | 0xe2 | b'+' | b'[' | b'F' | b'P' | b'T' | b'R' | b'S' | b'o' | b'W'),
             [] => false,
         };
         if may_mark && self.marker(line, found) {
@@ -101,14 +113,14 @@ impl Format for Ginkgo {
         }
     }
 
-    fn finish(&mut self, end: &Line, found: &mut Findings) {
+    fn finish(&mut self, end: &Line, found: &mut Collector) {
         self.end_suite(None, end, found);
     }
 }
 
 impl Ginkgo {
     #[inline]
-    fn text(&mut self, line: &Line, found: &mut Findings) {
+    fn text(&mut self, line: &Line, found: &mut Collector) {
         if let Some(block) = &mut self.block {
             block.text.push_line(line.text);
         } else if let Some(summary) = &mut self.summary {
@@ -137,7 +149,7 @@ impl Ginkgo {
     }
 
     /// Whether the line was one of Ginkgo's own.
-    fn marker(&mut self, line: &Line, found: &mut Findings) -> bool {
+    fn marker(&mut self, line: &Line, found: &mut Collector) -> bool {
         let text = line.trimmed;
         // What a spec prints is indented, and may be another suite's report.
         let outer = self.block.as_ref().map(|block| block.indent).or(self.suite.as_ref().map(|suite| suite.indent));
@@ -149,9 +161,16 @@ impl Ginkgo {
             return false;
         }
         if text == SEPARATOR {
+            self.suite.iter_mut().for_each(|suite| suite.is_confirmed = true);
             self.separator(line, found);
+        } else if text.starts_with(b"Will run ") {
+            self.count_specs(text);
+        } else if text.starts_with(b"--- ") && self.block.is_none() && self.summary.is_none() {
+            self.suite.take_if(|suite| !suite.is_confirmed);
+            return false;
         } else if let Some(status) = block::verdict(text) {
             self.end_block(found);
+            self.suite.iter_mut().for_each(|suite| suite.is_confirmed = true);
             self.block = Some(Block {
                 status,
                 verdict: lossy(text),
@@ -167,7 +186,8 @@ impl Ginkgo {
             self.segment.has_verdict = true;
         } else if let Some((name, succinct)) = suite_start(text) {
             self.end_suite(None, line, found);
-            self.suite = Some(Suite { name, line: line.number, indent: line.indent, succinct, ran_at: None });
+            self.suite = Some(Suite { name, line: line.number, indent: line.indent, succinct, ..Suite::default() });
+            self.count_specs(text);
             self.separator(line, found);
             if succinct && contains(text, "SUCCESS!") {
                 self.end_suite(Some("SUCCESS!"), line, found);
@@ -181,9 +201,11 @@ impl Ginkgo {
         } else if text.starts_with(b"Ran ") && contains(text, " Specs in ") {
             self.end_block(found);
             // Outside a suite, this is likely a harness quoting the end of the log.
-            if self.suite.is_some() || found.console_tests == 0 {
-                found.console_tests += lossy(text).split(' ').nth(1).and_then(|count| count.parse().ok()).unwrap_or(0);
+            if self.suite.is_some() || found.passes.ran_on_console == 0 {
+                found.passes.ran_on_console +=
+                    lossy(text).split(' ').nth(1).and_then(|count| count.parse().ok()).unwrap_or(0);
             }
+            self.count_specs(text);
             self.suite.iter_mut().for_each(|suite| suite.ran_at = Some(line.number));
             if text.ends_with(b"Skipped") || contains(text, "! -- ") {
                 self.end_suite(Some(&lossy(text)), line, found);
@@ -193,13 +215,37 @@ impl Ginkgo {
         } else if text.starts_with(b"FAIL\t") || text.starts_with(b"ok  \t") {
             self.end_suite(text.starts_with(b"ok").then_some("SUCCESS!"), line, found);
         } else {
+            if !self.segment.has_verdict && block::is_pass(text) {
+                self.note_pass(found);
+            }
             self.segment.has_verdict |= block::is_other_verdict(text);
             return false;
         }
         true
     }
 
-    fn separator(&mut self, line: &Line, found: &mut Findings) {
+    /// From `Will run 3 of 9 specs`, `Ran 3 of 9 Specs` or `3/9 specs`.
+    fn count_specs(&mut self, text: &[u8]) {
+        let text = lossy(text);
+        if let Some((suite, counts)) = self.suite.as_mut().zip(regex!(r"(\d+)(?: of |/)(\d+) [Ss]pecs").captures(&text))
+        {
+            suite.is_confirmed = true;
+            suite.is_partial |= counts[1] != counts[2];
+        }
+    }
+
+    /// A verbose run announces each spec. Its name is needed only where the suite's end does not vouch for all.
+    fn note_pass(&mut self, found: &mut Collector) {
+        if let Some(suite) =
+            self.suite.as_mut().filter(|suite| suite.is_partial && suite.named_passes < MOST_NAMED_PASSES)
+            && let Some(header) = block::header(&lossy(&self.segment.header))
+        {
+            suite.named_passes += 1;
+            found.passes.tests.insert(names::test_id(Some(&suite.name), &header.name));
+        }
+    }
+
+    fn separator(&mut self, line: &Line, found: &mut Collector) {
         self.end_block(found);
         if !std::mem::take(&mut self.in_progress_report) {
             let position = line.before.position() + line.text.len() as u64 + 1;
@@ -210,20 +256,20 @@ impl Ginkgo {
         }
     }
 
-    fn end_block(&mut self, found: &mut Findings) {
+    fn end_block(&mut self, found: &mut Collector) {
         self.pending.extend(self.block.take().and_then(Block::into_finding));
         if self.pending.len() >= Summary::MOST_ENTRIES {
             self.flush(found);
         }
     }
 
-    fn flush(&mut self, found: &mut Findings) {
+    fn flush(&mut self, found: &mut Collector) {
         let suite = self.suite.as_ref().map(|suite| &suite.name);
         self.pending.drain(..).for_each(|finding| found.add(Finding { suite: suite.cloned(), ..finding }));
     }
 
     /// `verdict` is Ginkgo's closing line, if it got as far as that.
-    fn end_suite(&mut self, verdict: Option<&str>, line: &Line, found: &mut Findings) {
+    fn end_suite(&mut self, verdict: Option<&str>, line: &Line, found: &mut Collector) {
         self.end_block(found);
         let summary = self.summary.take();
         let reached_end =
@@ -244,10 +290,12 @@ impl Ginkgo {
             // Ending before this line leaves a Go verdict that is glued to it outside the span.
             let lines =
                 suite.as_ref().map_or(line.number, |suite| suite.line)..=line.number.saturating_sub(reached_end.into());
-            found.spans.push(Span { runner: Runner::Ginkgo, lines, failed });
+            found.spans.push(Span { runner: GINKGO, lines, failed });
         }
-        if let Some(suite) = suite.filter(|_| verdict.is_some_and(|verdict| !verdict.starts_with("FAIL! - "))) {
-            found.finished_suites.insert(names::suite_id(Some(&suite.name)));
+        if let Some(suite) = suite.filter(|suite| !suite.is_partial)
+            && verdict.is_some_and(|verdict| !verdict.starts_with("FAIL! - ") && !skipped_any(verdict))
+        {
+            found.passes.whole_suites.insert(names::suite_id(Some(&suite.name)));
         }
     }
 
@@ -255,7 +303,7 @@ impl Ginkgo {
     fn unfinished(&self, verdict: Option<&str>, end: &Line) -> Finding {
         let header = lossy(&self.segment.header);
         let running = block::header(&header).filter(|_| !self.segment.has_verdict);
-        let finding = Finding { status: Status::Unfinished, runner: Runner::Ginkgo, ..Finding::default() };
+        let finding = Finding { status: Status::Unfinished, runner: Some(GINKGO), ..Finding::default() };
         match running {
             Some(header) => Finding {
                 name: header.name,
@@ -307,6 +355,10 @@ fn suite_start(text: &[u8]) -> Option<(String, bool)> {
         }
         _ => None,
     }
+}
+
+fn skipped_any(verdict: &str) -> bool {
+    regex!(r"\b[1-9]\d* (Pending|Skipped)").is_match(verdict)
 }
 
 fn contains(text: &[u8], needle: &str) -> bool {

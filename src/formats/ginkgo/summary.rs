@@ -6,9 +6,9 @@
 //!   /src/pods.go:31
 //! ```
 
-use super::block;
+use super::{GINKGO, block};
 use crate::formats::{Finding, Line, names};
-use crate::report::{Runner, Status};
+use crate::model::Status;
 use crate::text::{lossy, untagged};
 use foldhash::{HashMap, HashSet};
 
@@ -35,7 +35,7 @@ impl Summary {
             self.is_v1 |= entry[1].contains(char::is_lowercase);
             self.entries.push(Finding {
                 status: if &entry[1] == "INTERRUPTED" { Status::Unfinished } else { Status::Failed },
-                runner: Runner::Ginkgo,
+                runner: Some(GINKGO),
                 name: names::spec_name(&entry[2]),
                 line: line.number,
                 ..Finding::default()

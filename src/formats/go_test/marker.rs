@@ -1,6 +1,7 @@
 //! The lines by which `go test` and gotestsum frame a test's output.
 
 use crate::formats::names::is_go_test;
+use crate::vocabulary::klog;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Verdict {
@@ -31,7 +32,7 @@ pub enum Marker<'a> {
     /// `--- FAIL: TestA (0.01s)`
     Verdict { verdict: Verdict, name: &'a str, seconds: Option<f64> },
     /// `FAIL<TAB>a/b<TAB>0.1s`, `ok  <TAB>a/b<TAB>(cached)` or `FAIL<TAB>a/b [build failed]`
-    Package { verdict: Verdict, name: &'a str, unbuilt: bool },
+    Package { verdict: Verdict, name: &'a str, unbuilt: bool, is_empty: bool },
     /// gotestsum's `FAIL a/b.TestA (0.01s)`, which follows the output.
     Listed { verdict: Verdict, package: &'a str, name: &'a str },
     /// gotestsum's `=== FAIL: a/b TestA (0.01s)` or `::group::FAIL a/b.TestA`, which the output follows.
@@ -86,9 +87,8 @@ pub fn parse(text: &str) -> Option<Marker<'_>> {
         let is_test = is_go_test(name.split(' ').next()?) && (seconds.is_some() || !name.contains(' '));
         return is_test.then_some(Marker::Verdict { verdict: Verdict::parse(word)?, name, seconds });
     }
-    if text.starts_with(['p', 'f', 'S', 'F'])
-        && regex!(r"^(panic: |fatal error: |SIG(QUIT|SEGV|ABRT): |F\d{4,6} \d\d:)").is_match(text)
-    {
+    let crashes = ["panic: ", "fatal error: ", "SIGQUIT: ", "SIGSEGV: ", "SIGABRT: "];
+    if crashes.iter().any(|start| text.starts_with(start)) || klog::is_fatal(text) {
         return Some(Marker::Crash);
     }
     if matches!(text, "PASS" | "FAIL" | "::endgroup::") || text.starts_with("DONE ") && text.contains(" test") {
@@ -116,6 +116,7 @@ pub fn parse(text: &str) -> Option<Marker<'_>> {
         verdict,
         name: subject,
         unbuilt: detail.ends_with(" failed]"),
+        is_empty: detail.ends_with("[no tests to run]"),
     })
 }
 

@@ -1,15 +1,18 @@
 //! `go test` as text, with or without `-v`, as `-json` events, and through gotestsum. `marker` tells the
 //! framing lines; this file gives each other line to the test that printed it; `package` makes the findings.
 
+mod crash;
 mod marker;
 mod package;
+mod runner;
+
+pub use runner::GO;
 
 use super::json_lines::GoEvent;
-use super::{Findings, Format, Line};
-use crate::limits::MESSAGE_BYTES;
-use crate::scan::Excerpt;
+use super::{Collector, Format, Line, Runner};
+use crash::Crash;
 use marker::{Marker, Verdict};
-use package::{Crash, Package};
+use package::Package;
 
 #[derive(Default)]
 pub struct GoTest {
@@ -25,8 +28,10 @@ pub struct GoTest {
 }
 
 impl Format for GoTest {
+    const RUNNER: Option<&'static Runner> = Some(GO);
+
     #[inline]
-    fn line(&mut self, line: &Line, found: &mut Findings) {
+    fn line(&mut self, line: &Line, found: &mut Collector) {
         if marker::may_be_marker(line.trimmed)
             && let Some(marker) = str::from_utf8(line.trimmed).ok().and_then(marker::parse)
             && self.marker(marker, line, found)
@@ -41,7 +46,7 @@ impl Format for GoTest {
         }
     }
 
-    fn finish(&mut self, end: &Line, found: &mut Findings) {
+    fn finish(&mut self, end: &Line, found: &mut Collector) {
         let name = self.event.take().map(|(package, _)| package);
         self.end_package(name.as_deref(), None, end, found);
     }
@@ -49,7 +54,7 @@ impl Format for GoTest {
 
 impl GoTest {
     /// Comes before the event's own text.
-    pub fn event(&mut self, event: &GoEvent, line: &Line, found: &mut Findings) {
+    pub fn event(&mut self, event: &GoEvent, line: &Line, found: &mut Collector) {
         if self.event.as_ref().is_none_or(|(_, test)| *test != event.test) {
             self.event = Some((event.package.to_string(), event.test.to_string()));
             self.current = self.package.find(&event.test);
@@ -83,13 +88,16 @@ impl GoTest {
         if !line.trimmed.is_empty() {
             while self.verdicts.pop_if(|(indent, _)| *indent >= line.indent).is_some() {}
         }
+        if !self.verdicts.is_empty() {
+            self.package.quiet_from = line.before.position() + line.text.len() as u64 + 1;
+        }
         if let Some(test) = self.verdicts.last().map_or(self.current, |(_, test)| *test) {
             self.package.print(test, line.text);
         }
     }
 
     /// Whether the marker was real, rather than something that a test printed.
-    fn marker(&mut self, marker: Marker, line: &Line, found: &mut Findings) -> bool {
+    fn marker(&mut self, marker: Marker, line: &Line, found: &mut Collector) -> bool {
         if self.package.is_full() {
             self.end_package(None, None, line, found);
         }
@@ -112,7 +120,11 @@ impl GoTest {
             Marker::Crash if self.package.crash.is_some() || self.quoting => return false,
             Marker::Crash => {
                 let victim = self.package.last_failed.filter(|_| !line.trimmed.starts_with(b"panic: test timed out"));
-                self.package.crash = Some(Crash { text: Excerpt::new(MESSAGE_BYTES), line: line.number, victim });
+                self.package.crash = Some(Crash::new(line.number, victim));
+                return false;
+            }
+            // A test binary does not end while its test runs.
+            Marker::Break if line.trimmed == b"FAIL" && !self.quoting && self.package.is_running(self.current) => {
                 return false;
             }
             Marker::Break => {
@@ -121,18 +133,25 @@ impl GoTest {
                 }
                 self.verdicts.clear();
                 match line.trimmed {
+                    // gotestsum's `DONE 2 runs, 9 tests`.
+                    [b'D', ..] => found.has_retries |= memchr::memmem::find(line.trimmed, b" runs, ").is_some(),
                     b"PASS" => found.passed_at = Some(line.number),
                     b"FAIL" if self.package.is_idle() => found.failed_at = Some(line.number),
                     _ => {}
                 }
             }
             Marker::Package { .. } if self.quoting => return false,
-            Marker::Package { verdict: Verdict::Pass, .. } if self.event.is_some() => return false,
-            Marker::Package { verdict, name, unbuilt } => {
+            Marker::Package { verdict: Verdict::Pass, is_empty, .. } if self.event.is_some() => {
+                self.package.is_empty |= is_empty;
+                return false;
+            }
+            Marker::Package { verdict, name, unbuilt, is_empty } => {
                 self.package.unbuilt = unbuilt;
+                self.package.is_empty |= is_empty;
                 self.end_package(Some(name), Some(verdict), line, found);
             }
             Marker::Listed { verdict, package, name } => {
+                found.has_retries |= memchr::memmem::find(line.trimmed, b" (re-run ").is_some();
                 let test = self.package.find(name).unwrap_or_else(|| self.package.start(name, None));
                 self.package.assign(test, package);
                 self.package.conclude(test, verdict, line.number, None);
@@ -207,7 +226,7 @@ impl GoTest {
         }
     }
 
-    fn end_package(&mut self, name: Option<&str>, verdict: Option<Verdict>, line: &Line, found: &mut Findings) {
+    fn end_package(&mut self, name: Option<&str>, verdict: Option<Verdict>, line: &Line, found: &mut Collector) {
         let next = Package::after(line);
         std::mem::replace(&mut self.package, next).report(name.filter(|name| !name.is_empty()), verdict, line, found);
         self.current = None;

@@ -1,9 +1,11 @@
 //! The tests of one package. They become findings at its closing line, which is the first to name it.
 
+use super::GO;
+use super::crash::{Crash, Dump};
 use super::marker::Verdict;
-use crate::formats::{Finding, Findings, Line, Role, names};
+use crate::formats::{Collector, Finding, Line, Role, names};
 use crate::limits::{self, MESSAGE_BYTES};
-use crate::report::{Kind, Runner, Status};
+use crate::model::{Kind, Status};
 use crate::scan::Excerpt;
 use crate::text::{dedent, indent_of, stable_hash};
 use foldhash::{HashMap, HashSet};
@@ -24,16 +26,12 @@ pub struct Package {
     /// The position after which output belongs to no test.
     pub quiet_from: u64,
     pub unbuilt: bool,
+    /// It had no tests to run.
+    pub is_empty: bool,
     /// Tests are announced, so one with no verdict did not run.
     is_verbose: bool,
     /// No test has started since the last package ended.
     pub has_ended: bool,
-}
-
-pub struct Crash {
-    pub text: Excerpt,
-    pub line: u32,
-    pub victim: Option<usize>,
 }
 
 struct Test {
@@ -173,59 +171,85 @@ impl Package {
     }
 
     /// `verdict` is absent where the log just ends.
-    pub fn report(mut self, name: Option<&str>, verdict: Option<Verdict>, end: &Line, found: &mut Findings) {
+    pub fn report(mut self, name: Option<&str>, verdict: Option<Verdict>, end: &Line, found: &mut Collector) {
+        let has_passed = verdict.is_some_and(|verdict| verdict != Verdict::Fail);
+        let dump = self.crash.take().filter(|_| !has_passed).map(Crash::into_dump);
+        self.report_passes(name, verdict.filter(|_| dump.is_none()), end, found);
+        for listed in dump.iter().flat_map(Dump::listed_tests) {
+            let slot = self.find(listed).unwrap_or_else(|| self.start(listed, None));
+            self.tests[slot].iter_mut().for_each(|test| (test.parallel, test.paused) = (true, false));
+        }
+        let victim = dump.as_ref().and_then(|dump| dump.victim);
+        let hung = if has_passed || victim.is_some() { HashSet::default() } else { hung_tests(&self.tests) };
+        let slots = std::mem::take(&mut self.tests).into_iter().enumerate();
+        let mut tests: Vec<(usize, Test)> = slots.filter_map(|(slot, test)| Some((slot, test?))).collect();
+        tests.retain(|(slot, test)| test.ending.is_some() || hung.contains(slot));
+        // Without `-v` the tests that pass are not named, so there is no total.
         let passes = self.passed.len() + self.passed_ids.len();
-        found
-            .passed
-            .extend(self.passed.iter().map(|&test| names::id_in_suite(name, test)).chain(self.passed_ids.drain(..)));
-        let passed = verdict.is_some_and(|verdict| verdict != Verdict::Fail);
+        found.passes.ran_on_console += if passes > 0 { passes + tests.len() } else { 0 };
+
+        let is_explained = !tests.is_empty() && (dump.is_none() || victim.is_some() || !hung.is_empty());
+        if verdict == Some(Verdict::Fail) && !is_explained {
+            self.report_own_failure(name, dump.as_ref(), end, found);
+        }
+        // A package that passed is not the one whose closing line a cut log has lost.
+        let package = name.filter(|_| !has_passed);
+        let passed_here: HashSet<u64> = self.passed.iter().copied().filter(|_| !tests.is_empty()).collect();
+        for (slot, mut test) in tests {
+            let dump = dump.as_ref().filter(|_| victim == Some(slot) || hung.contains(&slot));
+            if let Some(dump) = dump.filter(|dump| dump.is_panic_of(&test.name)) {
+                test.ending.get_or_insert((Status::Failed, dump.line));
+            }
+            let is_shared = hung.len() > 1 && test.ending.is_none();
+            let crash =
+                dump.map(|dump| (if is_shared { dump.part_of(&test.name) } else { dump.text.clone() }, dump.line));
+            // With `-count`, or for two tests of one name, a pass in the same run is no retry.
+            let is_final = verdict == Some(Verdict::Fail) && passed_here.contains(&stable_hash(&test.name));
+            found.add(Finding { is_final, ..test.into_finding(package, crash, end.number) });
+        }
+    }
+
+    /// `verdict` is absent unless the package ran to its end.
+    fn report_passes(&self, name: Option<&str>, verdict: Option<Verdict>, end: &Line, found: &mut Collector) {
+        let named = self.passed.iter().map(|&test| names::id_in_suite(name, test));
+        named.chain(self.passed_ids.iter().copied()).for_each(|test| _ = found.pass(test));
+        let has_run_tests = match verdict {
+            Some(Verdict::Pass) => !self.is_empty,
+            // `TestMain` may have given up before any test.
+            Some(Verdict::Fail) => self.tests.iter().flatten().any(|test| test.ending.is_some()),
+            Some(Verdict::Skip) | None => false,
+        };
+        if has_run_tests && !self.is_verbose {
+            found.passes.whole_suites.insert(names::suite_id(name));
+        }
         if verdict == Some(Verdict::Pass) {
             found.passed_at = Some(end.number);
         }
-        let crash = self
-            .crash
-            .take()
-            .filter(|_| !passed)
-            .map(|crash| (dedent(&crash.text.into_text()), crash.line, crash.victim));
-        if verdict.is_some() && crash.is_none() && !self.unbuilt && !self.is_verbose {
-            found.finished_suites.insert(names::suite_id(name));
-        }
-        // Without `-v`, only the time-out's own list names the tests that hung.
-        let listed = crash.iter().flat_map(|(text, ..)| regex!(r"(?m)^\t\t(\S+) \(\S+\)$").captures_iter(text));
-        for test in listed.filter(|test| names::is_go_test(&test[1])) {
-            let slot = self.find(&test[1]).unwrap_or_else(|| self.start(&test[1], None));
-            self.tests[slot].iter_mut().for_each(|test| (test.parallel, test.paused) = (true, false));
-        }
-        let victim = crash.as_ref().and_then(|(_, _, victim)| *victim);
-        let hung = if passed || victim.is_some() { HashSet::default() } else { hung_tests(&self.tests) };
-        let mut tests: Vec<_> =
-            self.tests.into_iter().enumerate().filter_map(|(slot, test)| Some((slot, test?))).collect();
-        tests.retain(|(slot, test)| test.ending.is_some() || hung.contains(slot));
-        // Without `-v` the tests that pass are not named, so there is no total.
-        found.console_tests += if passes > 0 { passes + tests.len() } else { 0 };
+    }
 
-        let is_explained = !tests.is_empty() && (crash.is_none() || victim.is_some() || !hung.is_empty());
-        if verdict == Some(Verdict::Fail) && !is_explained {
-            let quiet = || dedent(end.before.since(self.quiet_from).trim_end().trim_end_matches("FAIL"));
-            found.add(Finding {
-                kind: if self.unbuilt { Kind::Build } else { Kind::Log },
-                role: if self.unbuilt { Role::Summary } else { Role::Own },
-                runner: Runner::Go,
-                name: name.unwrap_or("go test").to_owned(),
-                suite: name.map(str::to_owned),
-                message: crash.as_ref().map_or_else(quiet, |(text, ..)| text.clone()),
-                headline: self.unbuilt.then(|| "The package did not build.".to_owned()),
-                line: crash.as_ref().map_or(end.number, |(_, line, _)| *line),
-                started: Some(end.number),
-                ..Finding::default()
-            });
+    /// For a package that failed with no failed test.
+    fn report_own_failure(&self, name: Option<&str>, dump: Option<&Dump>, end: &Line, found: &mut Collector) {
+        let printed = || dedent(end.before.since(self.quiet_from).trim_end().trim_end_matches("FAIL"));
+        let message = dump.map_or_else(printed, |dump| dump.text.clone());
+        // gotestsum interleaves packages, so its failed tests may have come before another's closing line.
+        let is_orphan =
+            |test: &&mut Finding| test.runner == Some(GO) && test.kind == Kind::Test && test.suite.is_none();
+        let orphans: Vec<_> = found.failures.list.iter_mut().rev().take_while(is_orphan).collect();
+        if message.is_empty() && !self.unbuilt && name.is_some() && !orphans.is_empty() {
+            return orphans.into_iter().for_each(|test| test.suite = name.map(str::to_owned));
         }
-        for (slot, test) in tests {
-            let crash = crash.as_ref().filter(|_| victim == Some(slot) || hung.contains(&slot));
-            // A package that passed is not the one whose closing line a cut log has lost.
-            let package = name.filter(|_| !passed);
-            found.add(test.into_finding(package, crash.map(|(text, line, _)| (text.as_str(), *line)), end.number));
-        }
+        found.add(Finding {
+            kind: if self.unbuilt { Kind::Build } else { Kind::Log },
+            role: if self.unbuilt { Role::Summary } else { Role::Own },
+            runner: Some(GO),
+            name: name.unwrap_or("go test").to_owned(),
+            suite: name.map(str::to_owned),
+            message,
+            headline: self.unbuilt.then(|| "The package did not build.".to_owned()),
+            line: dump.map_or(end.number, |dump| dump.line),
+            started: Some(end.number),
+            ..Finding::default()
+        });
     }
 }
 
@@ -252,11 +276,11 @@ fn hung_tests(tests: &[Option<Test>]) -> HashSet<usize> {
 }
 
 impl Test {
-    fn into_finding(self, package: Option<&str>, crash: Option<(&str, u32)>, end: u32) -> Finding {
-        let (status, line) = self.ending.unwrap_or((Status::Unfinished, crash.map_or(end, |(_, line)| line)));
+    fn into_finding(self, package: Option<&str>, crash: Option<(String, u32)>, end: u32) -> Finding {
+        let (status, line) = self.ending.unwrap_or((Status::Unfinished, crash.as_ref().map_or(end, |(_, line)| *line)));
         let printed = [self.before, self.output.into_text()].join("\n");
         let mut message = dedent(&reported_lines(&printed));
-        if let Some((crash, _)) = crash {
+        if let Some((crash, _)) = &crash {
             message = dedent(&format!("{message}\n{crash}"));
         }
         let mut output = dedent(&printed);
@@ -267,14 +291,17 @@ impl Test {
         } else if message.contains(&output) {
             output.clear();
         }
+        // gotestsum leaves the module out of a package's path. Only another module's starts with a host.
+        let is_suite_folder = self.package.as_ref().is_some_and(|path| !regex!(r"^[^/]*\.").is_match(path));
         let suite = self.package.or(package.map(str::to_owned));
         let is_package = self.name.is_empty();
         Finding {
             kind: if is_package { Kind::Log } else { Kind::Test },
             status,
-            runner: Runner::Go,
+            runner: Some(GO),
             name: if is_package { suite.clone().unwrap_or_else(|| "go test".to_owned()) } else { self.name },
             suite,
+            is_suite_folder,
             message,
             output,
             seconds: self.seconds,

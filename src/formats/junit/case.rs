@@ -1,41 +1,27 @@
 //! What one `testcase` element means.
 
+use super::element::{Part, Stated};
+use super::go_package;
 use super::input::unescape;
-use crate::formats::{Finding, Findings, ci_operator, ginkgo, names};
-use crate::report::{Kind, Location, Runner, Status};
+use crate::formats::go_test::GO;
+use crate::formats::{Collector, Finding, JunitCase, Runner, ci_operator, ginkgo, names};
+use crate::labels::counted;
+use crate::model::{Kind, Status};
 use crate::scan::{Excerpt, colour};
 use crate::text::{dedent, squeeze};
+use crate::vocabulary::SourceLine;
 use std::borrow::Cow;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Part {
-    Failure,
-    /// A failed attempt of a test that passed in the end.
-    Flake,
-    /// A further failed attempt of a test that never passed.
-    Rerun,
-    Skip,
-    Output,
-}
-
-impl Part {
-    pub fn of(element: &str) -> Option<Self> {
-        match element {
-            "failure" | "error" => Some(Self::Failure),
-            "flakyFailure" | "flakyError" => Some(Self::Flake),
-            "rerunFailure" | "rerunError" => Some(Self::Rerun),
-            "skipped" => Some(Self::Skip),
-            "system-out" | "system-err" => Some(Self::Output),
-            _ => None,
-        }
-    }
-}
 
 #[derive(Default)]
 pub struct Case {
     pub name: String,
     class: String,
-    status: String,
+    stated: Stated,
+    is_informing: bool,
+    /// TestNG lists set-up and clean-up among the tests.
+    is_set_up: bool,
+    /// The failures and errors that a suite's header counts.
+    declared_failures: u64,
     seconds: Option<f64>,
     file: Option<String>,
     file_line: Option<u32>,
@@ -53,16 +39,21 @@ impl Case {
             match key {
                 "name" => case.name = unescape(&value),
                 "classname" => case.class = unescape(&value),
-                "status" => case.status = value.into_owned(),
-                "time" => {
-                    case.seconds = value.parse().ok().filter(|seconds: &f64| seconds.is_finite() && *seconds >= 0.0)
-                }
+                "status" | "result" if case.stated == Stated::Nothing => case.stated = Stated::of(&value),
+                "time" | "duration" => case.seconds = amount(&value),
+                "duration-ms" => case.seconds = amount(&value).map(|millis| millis / 1000.0),
+                "is-config" => case.is_set_up = value == "true",
+                "failures" | "errors" => case.declared_failures += u64::from(value.parse().unwrap_or(0u32)),
                 "file" => case.file = Some(unescape(&value)),
                 "line" => case.file_line = value.parse().ok(),
-                _ => {}
+                _ => case.set_property(key, &value),
             }
         }
         case
+    }
+
+    pub fn set_property(&mut self, name: &str, value: &str) {
+        self.is_informing |= name == "lifecycle" && value == "informing";
     }
 
     pub fn add(&mut self, part: Part, message: String, text: Excerpt) {
@@ -89,24 +80,31 @@ impl Case {
     fn outcome(&self) -> Option<Status> {
         // Ginkgo shows a spec that passed on a retry as passed, with its attempts in the output.
         let was_retried = |(_, _, text): &(Part, String, String)| {
-            self.status == "passed" && memchr::memmem::find(text.as_bytes(), b"Attempt #1 Failed.").is_some()
+            self.stated == Stated::Passed && memchr::memmem::find(text.as_bytes(), b"Attempt #1 Failed.").is_some()
         };
-        if self.has(Part::Failure) || matches!(self.status.as_str(), "failed" | "panicked" | "timedout") {
-            Some(if self.status == "interrupted" { Status::Unfinished } else { Status::Failed })
-        } else {
-            (self.has(Part::Flake) || self.has(Part::Rerun) || self.parts.iter().any(was_retried))
-                .then_some(Status::Flaky)
+        match self.stated {
+            Stated::SurelyPassed | Stated::SurelySkipped => None,
+            Stated::Interrupted if self.has(Part::Failure) => Some(Status::Unfinished),
+            _ if self.stated == Stated::Failed || self.has(Part::Failure) => Some(Status::Failed),
+            _ if self.has(Part::Flake) || self.has(Part::Rerun) || self.parts.iter().any(was_retried) => {
+                Some(Status::Flaky)
+            }
+            _ => None,
         }
     }
 
+    fn has_run(&self) -> bool {
+        let is_skipped = matches!(self.stated, Stated::Skipped | Stated::SurelySkipped | Stated::Interrupted);
+        !is_skipped && !self.is_set_up && !self.has(Part::Skip)
+    }
+
     /// `container` names the suite element around it. A case that is not whole may have lost its failure.
-    pub fn report(self, container: Option<&str>, is_whole: bool, found: &mut Findings) {
+    pub fn report(self, container: Option<&str>, is_whole: bool, found: &mut Collector) {
         let status = self.outcome();
-        if status.is_none()
-            && (!is_whole || self.has(Part::Skip) || matches!(self.status.as_str(), "skipped" | "pending" | "notrun"))
-        {
+        if status.is_none() && !(is_whole && self.has_run()) {
             return;
         }
+        let package = go_package::named_by(&self.class, &self.name);
         let suite = Some(self.class.as_str()).filter(|class| !class.is_empty()).or(container);
         let name = match squeeze(&self.name) {
             name if name.is_empty() => suite.unwrap_or("Unnamed test").to_owned(),
@@ -116,13 +114,17 @@ impl Case {
             name => name,
         };
         let is_step = matches!(container, Some("step graph" | "operator")) || suite == Some("e2e.go");
+        let is_test = !is_step && package.is_none();
         let Some(status) = status else {
-            found.junit_tests += usize::from(
-                found.passed.insert(names::test_id(suite, &name)) && !is_step && !names::is_suite_node(&name),
-            );
+            let is_first_pass = found.pass(names::test_id(suite, &name));
+            found.passes.ran_in_junit += usize::from(is_first_pass && is_test && !names::is_suite_node(&name));
+            if let Some(package) = &package {
+                found.passes.whole_suites.insert(names::suite_id(Some(package)));
+                found.passed_at = Some(self.line);
+            }
             return;
         };
-        found.junit_tests += usize::from(!is_step);
+        found.passes.ran_in_junit += usize::from(is_test);
         let mut output = self.text(Part::Output);
         let mut message = [Part::Failure, Part::Flake, Part::Rerun]
             .map(|part| self.text(part))
@@ -136,20 +138,28 @@ impl Case {
             message.filter(|text| text != "Failed" || output.is_empty()).unwrap_or_else(|| std::mem::take(&mut output));
         let mut finding = Finding {
             status,
-            runner: runner(&self.name, container, &message),
+            runner: Runner::of(&JunitCase {
+                name: &self.name,
+                container: container.unwrap_or_default(),
+                message: &message,
+            }),
             name,
             suite: suite.map(str::to_owned),
             message,
             output,
-            location: self.file.zip(self.file_line).map(|(file, line)| Location { file, line }),
+            location: self.file.zip(self.file_line).map(|(file, line)| SourceLine { file, line }),
             seconds: self.seconds,
             line: self.line,
             from_junit: true,
+            is_informing: self.is_informing,
             ..Finding::default()
         };
+        if let Some(package) = package {
+            return go_package::findings(&package, finding).into_iter().for_each(|test| found.add(test));
+        }
         // go-junit-report's names for a package that did not build.
         if matches!(finding.name.as_str(), "[build failed]" | "[setup failed]") {
-            (finding.kind, finding.runner, finding.alias) = (Kind::Build, Runner::Go, finding.suite.clone());
+            (finding.kind, finding.runner, finding.alias) = (Kind::Build, Some(GO), finding.suite.clone());
             finding.name = format!("{} {}", suite.unwrap_or_default(), finding.name);
         }
         ci_operator::recognise_step(&mut finding, container.unwrap_or_default());
@@ -157,11 +167,18 @@ impl Case {
     }
 
     /// A suite's own error is a failure too, and its output serves the failures that have none.
-    pub fn report_suite(self, first_failure: usize, found: &mut Findings) {
-        if let Some([only]) = found.failures.get_mut(first_failure..)
+    pub fn report_suite(self, first_failure: usize, found: &mut Collector) {
+        if let Some([only]) = found.failures.list.get_mut(first_failure..)
             && only.output.is_empty()
         {
             only.output = self.text(Part::Output);
+        }
+        let shows_none = found.failures.list.len() == first_failure && !self.has(Part::Failure);
+        if self.declared_failures > 0 && shows_none && found.doubts.is_empty() {
+            let count = counted(self.declared_failures as usize, "failure");
+            found
+                .doubts
+                .push(format!("the suite on line {} counts {count}, but none of its cases shows one", self.line));
         }
         if self.has(Part::Failure) {
             found.add(Finding {
@@ -177,16 +194,6 @@ impl Case {
     }
 }
 
-fn runner(name: &str, container: Option<&str>, message: &str) -> Runner {
-    if container.is_some_and(|suite| suite.starts_with("openshift-tests")) || name.contains("[Suite:openshift") {
-        Runner::OpenShift
-    } else if names::is_go_test(name)
-        && (message.contains(".go:") || container.is_some_and(|suite| suite.contains('/')))
-    {
-        Runner::Go
-    } else if name.contains("[It]") || name.contains(' ') && message.contains(".go:") {
-        Runner::Ginkgo
-    } else {
-        Runner::Other
-    }
+fn amount(text: &str) -> Option<f64> {
+    text.parse().ok().filter(|amount: &f64| amount.is_finite() && *amount >= 0.0)
 }

@@ -1,7 +1,7 @@
 //! The text under the XML reader: it counts lines, and bounds what one node may take.
 
+use crate::labels::size_label;
 use crate::limits::XML_NODE_BYTES;
-use crate::report::size_label;
 use crate::scan::count_lines;
 use std::io::{self, BufRead, BufReader, Read};
 

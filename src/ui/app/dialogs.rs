@@ -1,7 +1,7 @@
 //! The dialogs: keys, settings, and the preview of an issue.
 
 use super::{Command, dom, saved};
-use crate::report::card::Draft;
+use crate::model::card::Draft;
 use crate::ui::text;
 use web_sys::HtmlDialogElement;
 use yew::prelude::*;

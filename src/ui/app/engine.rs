@@ -1,10 +1,11 @@
 //! The page's end of its worker. gloo's wrapper can neither terminate a worker nor report its crash.
 
-use crate::protocol::{self, Event, Request};
+use crate::protocol::{self, Answer, Request, RequestId};
 use gloo::events::EventListener;
 use js_sys::{Array, WebAssembly};
-use std::cell::RefCell;
-use std::rc::{Rc, Weak};
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, ErrorEvent, MessageEvent, RequestCache, RequestInit, Response, Url, Worker};
@@ -19,7 +20,7 @@ const START: &str =
 pub struct Program {
     script_url: String,
     module: JsValue,
-    pub site: String,
+    site: String,
 }
 
 impl Program {
@@ -45,58 +46,74 @@ impl Program {
     }
 }
 
-type Listeners = RefCell<Vec<Weak<Callback<Rc<Event>>>>>;
+/// For each request that is not yet fully answered, who hears the answers.
+type Askers = RefCell<BTreeMap<RequestId, Callback<Answer>>>;
 
 /// One worker, which ends when this is dropped.
 pub struct Engine {
+    /// The text of `site.json`.
+    pub site: String,
     worker: Worker,
-    listeners: Rc<Listeners>,
+    askers: Rc<Askers>,
+    latest: Cell<RequestId>,
     _events: [EventListener; 2],
 }
-
-/// Events come for as long as this is kept.
-pub type Subscription = Rc<Callback<Rc<Event>>>;
 
 impl Engine {
     pub fn start(program: &Program, on_crash: Callback<String>) -> Result<Self, JsValue> {
         let worker = Worker::new(&program.script_url)?;
         worker.post_message(&program.module)?;
-        let listeners = Rc::<Listeners>::default();
-        let heard = listeners.clone();
+        let askers = Rc::<Askers>::default();
+        let waiting = askers.clone();
         let on_message = EventListener::new(&worker, "message", move |message| {
-            let Some(event) = protocol::decode(&message.unchecked_ref::<MessageEvent>().data()).map(Rc::new) else {
-                return;
-            };
-            let current: Vec<_> = heard.borrow().iter().filter_map(Weak::upgrade).collect();
-            current.iter().for_each(|listener| listener.emit(Rc::clone(&event)));
+            if let Some(answer) = protocol::decode(&message.unchecked_ref::<MessageEvent>().data()) {
+                deliver(answer, &waiting);
+            }
         });
         let on_error = EventListener::new(&worker, "error", move |error| {
             on_crash.emit(error.dyn_ref::<ErrorEvent>().map(ErrorEvent::message).unwrap_or_default());
         });
-        Ok(Self { worker, listeners, _events: [on_message, on_error] })
+        Ok(Self {
+            site: program.site.clone(),
+            worker,
+            askers,
+            latest: Cell::default(),
+            _events: [on_message, on_error],
+        })
     }
 
-    pub fn listen(&self, listener: Callback<Rc<Event>>) -> Subscription {
-        let subscription = Rc::new(listener);
-        self.listeners.borrow_mut().retain(|listener| listener.strong_count() > 0);
-        self.listeners.borrow_mut().push(Rc::downgrade(&subscription));
-        subscription
+    /// For a request whose answer does not matter.
+    pub fn tell(&self, request: &Request) {
+        self.ask(request, Callback::noop());
     }
 
-    pub fn ask(&self, request: &Request) {
-        self.ask_with(request, &[]);
+    pub fn ask(&self, request: &Request, on_answer: Callback<Answer>) -> RequestId {
+        self.ask_with(request, &[], on_answer)
     }
 
-    pub fn ask_with(&self, request: &Request, blobs: &[Blob]) {
-        let parts = Array::of1(&protocol::encode(request));
+    pub fn ask_with(&self, request: &Request, blobs: &[Blob], on_answer: Callback<Answer>) -> RequestId {
+        let id = RequestId(self.latest.get().0 + 1);
+        self.latest.set(id);
+        self.askers.borrow_mut().insert(id, on_answer);
+        let parts = Array::of1(&protocol::encode(&(id, request)));
         blobs.iter().for_each(|blob| _ = parts.push(blob));
         // Bytes and blobs can always be sent.
         let _ = self.worker.post_message(&parts);
+        id
     }
 
     /// Components may still hold this, but the work must stop now.
     pub fn stop(&self) {
         self.worker.terminate();
+        self.askers.take();
+    }
+}
+
+fn deliver(answer: Answer, askers: &Askers) {
+    let asker =
+        if answer.is_last { askers.borrow_mut().remove(&answer.to) } else { askers.borrow().get(&answer.to).cloned() };
+    if let Some(asker) = asker {
+        asker.emit(answer);
     }
 }
 

@@ -2,74 +2,76 @@
 
 use super::dom;
 use super::list::{Change, List};
+use crate::labels::{counted, size_label, thousands};
+use crate::model::{Cause, Error, FailureId};
 use crate::protocol::{Lookup, Request, Scope, Section, Snapshot};
-use crate::report::{counted, size_label, thousands};
 use crate::ui::card::{FailureCard, Setting};
 use crate::ui::{Action, Actions, Shared, fold, list, overview, text};
 use yew::prelude::*;
 
 pub fn view(state: &List, snapshot: &Snapshot, setting: &Shared<Setting>, on: &Callback<Change>) -> Html {
     let (actions, listing) = (&setting.actions, &state.listing);
-    let more = |group: Option<usize>, label: String| html! { <div class="more" key="more">{dom::button(label, on.reform(move |_| Change::More(group)))}</div> };
+    let overview = &snapshot.overview;
+    let more = |member: Option<FailureId>, label: String| {
+        html! { <div class="more" key="more">{dom::button(label, on.reform(move |_| Change::More(member)))}</div> }
+    };
+    let card = |id: &FailureId| {
+        let card = state.card(*id)?.clone();
+        Some(html! { <FailureCard key={id.to_string()} {card} setting={setting.clone()} open={state.is_open(*id)} /> })
+    };
     let mut budget = state.drawn();
     let section = |section: &Section| {
-        let drawn = section.cards.iter().take(budget).filter_map(|index| Some((*index, state.card(*index)?)));
-        budget = budget.checked_sub(1)?.saturating_sub(section.cards.len().saturating_sub(1));
-        let mut cards: Vec<Html> = drawn.map(|(index, card)| html! {
-            <FailureCard key={index} card={card.clone()} {index} setting={setting.clone()} open={state.is_open(&card.failure.id)} />
-        }).collect();
-        Some(match &section.group {
-            Some((index, group)) => {
-                cards.extend((section.unlisted > 0).then(|| {
-                    more(Some(*index), format!("Show more of the other {}", thousands(section.unlisted as u64)))
-                }));
-                overview::group(*index, group, cards.into_iter().collect(), actions)
-            }
-            None => html! { <section class="group" key="flat">{cards}</section> },
-        })
+        let drawn = &section.cards[..section.cards.len().min(budget)];
+        budget -= drawn.len();
+        let first = *drawn.first()?;
+        let mut cards: Vec<Html> = drawn.iter().filter_map(card).collect();
+        let Some((group, issues)) = &section.group else {
+            return Some(html! { <section class="group" key="flat">{cards}</section> });
+        };
+        if section.unlisted > 0 {
+            cards.push(more(Some(first), format!("Show more of the other {}", thousands(section.unlisted as u64))));
+        }
+        Some(overview::group(group, issues, first, cards.into_iter().collect(), setting))
     };
     let sections: Vec<Html> = state.sections.iter().map_while(section).collect();
     let noun = if listing.flat { "more failure" } else { "more symptom" };
     html! { <>
-        if snapshot.failures > 0 && actions.0.is_some() {
+        if overview.failures > 0 && actions.0.is_some() {
             <div class="tools">
                 <input id="filter" type="search" aria-label="Filter the failures" placeholder="Filter: words, or -word to leave out"
                     ~defaultValue={listing.filter.clone()} oninput={on.reform(|event: InputEvent| Change::Filter(dom::typed(&event)))} />
                 {dom::toggle("Group by symptom", !listing.flat, on.reform(|_| Change::ToggleFlat))}
                 {dom::button(if state.is_expanded { "Collapse all" } else { "Expand all" }, on.reform(|_| Change::ToggleAll))}
-                {actions.button("", "Copy as Markdown", Action::Ask(Request::Markdown(Scope::Build)))}
+                {actions.button("", "Copy as Markdown", Action::Ask(Request::Markdown(Scope::Report)))}
             </div>
             {lookups(snapshot, actions)}
         }
-        if snapshot.matching < snapshot.failures {
-            <p class="why" role="status">{format!("{} of {} match the filter.", thousands(snapshot.matching as u64), counted(snapshot.failures, "failure"))}</p>
+        if snapshot.matching < overview.failures {
+            <p class="why" role="status">{format!("{} of {} match the filter.", thousands(snapshot.matching as u64), counted(overview.failures, "failure"))}</p>
         }
         <div class="groups">{sections}</div>
         if snapshot.unlisted > 0 { {more(None, format!("Show more ({})", counted(snapshot.unlisted, noun)))} }
-        if snapshot.failures == 0 && snapshot.changes == 0 && snapshot.main_log.is_some() && snapshot.complete {
+        if overview.failures == 0 && overview.footnotes.is_empty() && snapshot.has_log && !snapshot.is_interim {
             <p class="notice">{"There are no failure cards. You can still "}<a href="#log=">{"read the log"}</a>{", or "}<a href="#log=&errors=">{"only its errors"}</a>{"."}</p>
         }
-        {overview::footnotes(&snapshot.overview, snapshot.failures > 0, snapshot.changes, actions)}
+        {overview::footnotes(overview, setting)}
     </> }
 }
 
 fn lookups(snapshot: &Snapshot, actions: &Actions) -> Html {
-    let (lookups, repo) = (&snapshot.lookups, snapshot.overview.repo.clone().unwrap_or_default());
+    let (lookups, repo) = (&snapshot.lookups, snapshot.overview.repo.as_deref().unwrap_or_default().to_owned());
     let all = [
         (&lookups.issues, "Looking for issues…"),
         (&lookups.history, "Reading earlier builds…"),
         (&lookups.clues, "Searching the logs for clues…"),
     ];
     let busy = all.iter().filter(|(lookup, _)| **lookup == Lookup::Busy).map(|(_, label)| text("busy", *label));
-    let stopped = all
-        .iter()
-        .filter_map(|(lookup, _)| if let Lookup::Stopped(problem) = lookup { Some(Html::from(problem)) } else { None });
     let consent = list("", lookups.unsent_queries.iter().map(|query| html! { <code>{query}</code> })).map(|queries| {
         html! {
             <div class="notice">
                 <p>{"No text from your log has left this machine. Searching would send exactly this:"}</p>
                 {queries}
-                {actions.button("primary", "Send these searches", Action::Ask(Request::SearchIssues))}
+                {actions.button("primary", "Send these searches", Action::Ask(Request::SendQueries))}
             </div>
         }
     });
@@ -83,9 +85,19 @@ fn lookups(snapshot: &Snapshot, actions: &Actions) -> Html {
             <span key="busy" role="status">{for busy}</span>
             <div key="consent" class="consent">{consent.map(|consent| fold("", "Search online for more issues".into(), false, consent))}</div>
         </div>
-        {list("notice warning", stopped).unwrap_or_default()}
-        {large_logs(lookups.unread_log_bytes, actions.button("", "Download and search them", Action::Ask(Request::SearchClues)))}
+        if let Lookup::Stopped(error) = &lookups.issues { {stopped(error, actions)} }
+        {large_logs(lookups.unread_log_bytes, actions.button("", "Download and search them", Action::Ask(Request::FetchLargeLogs)))}
     </> }
+}
+
+fn stopped(error: &Error, actions: &Actions) -> Html {
+    html! {
+        <p class="notice warning">
+            {&error.message}{" "}
+            if error.cause.may_pass() { {actions.button("", "Look again", Action::Ask(Request::FindIssues))} }
+            if matches!(error.cause, Cause::Token | Cause::RateLimit) { {actions.button("", "Set a token", Action::SetToken)} }
+        </p>
+    }
 }
 
 /// Asks before a large download.

@@ -2,10 +2,9 @@
 
 use super::engine::Engine;
 use super::route::Route;
-use crate::protocol::{Document, Entry, Event, Folder, Request};
-use crate::report::{counted, size_label};
+use crate::labels::{counted, size_label};
+use crate::protocol::{Answer, Document, Entry, Folder, Reply, Request};
 use crate::ui::{Shared, list, text};
-use std::rc::Rc;
 use yew::prelude::*;
 
 const PAGE: usize = 300;
@@ -24,13 +23,12 @@ pub fn FileTree(Props { engine, path }: &Props) -> Html {
     use_effect_with((engine.clone(), path.clone()), {
         let folder = folder.setter();
         |(engine, path): &(Shared<Engine>, String)| {
-            let own = path.clone();
-            let subscription = engine.listen(Callback::from(move |event: Rc<Event>| match &*event {
-                Event::Folder(listed) if listed.path == own => folder.set(Some(listed.clone())),
-                _ => {}
-            }));
-            engine.ask(&Request::Folder(path.clone()));
-            || drop(subscription)
+            let on_answer = Callback::from(move |answer: Answer| {
+                if let Ok(Reply::Folder(listed)) = answer.reply {
+                    folder.set(Some(listed));
+                }
+            });
+            engine.ask(&Request::Folder(path.clone()), on_answer);
         }
     });
     let Some(folder) = &*folder else { return text("why", "Listing the files…") };
@@ -52,7 +50,7 @@ pub fn FileTree(Props { engine, path }: &Props) -> Html {
     };
     let more = shown.clone();
     html! { <>
-        {folder.problem.as_ref().map(|problem| html! { <p class="notice warning">{problem}</p> })}
+        {folder.problem.as_ref().map(|problem| html! { <p class="notice warning">{&problem.message}</p> })}
         {list("files", folder.entries.iter().take(*shown).map(entry))}
         if folder.entries.len() > *shown { {super::dom::button("Show more files", Callback::from(move |_| more.set(*more + PAGE)))} }
     </> }

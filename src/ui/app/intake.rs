@@ -1,6 +1,6 @@
 //! Files from a drop, a picker or the clipboard.
 
-use crate::report::{counted, size_label};
+use crate::labels::{counted, size_label};
 use gloo::events::{EventListener, EventListenerOptions};
 use gloo::utils::document;
 use js_sys::{Array, Function, Promise, Reflect};

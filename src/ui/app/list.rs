@@ -1,7 +1,8 @@
 //! Which cards are listed, drawn and open. It outlives the failures tab, so that the tab comes back as it was left.
 
+use crate::model::FailureId;
+use crate::model::card::Card;
 use crate::protocol::{Listing, Section};
-use crate::report::card::Card;
 use crate::ui::Shared;
 use std::collections::BTreeMap;
 
@@ -13,10 +14,10 @@ pub enum Change {
     Filter(String),
     ToggleFlat,
     ToggleAll,
-    /// Of a group, or of the list itself.
-    More(Option<usize>),
+    /// Of the group that this failure is in, or of the list itself.
+    More(Option<FailureId>),
     /// Opens the card with this id, and has it listed.
-    Focus(String),
+    Focus(FailureId),
     DrawMore,
 }
 
@@ -26,10 +27,9 @@ pub struct List {
     pub listing: Listing,
     pub sections: Vec<Section>,
     pub is_expanded: bool,
-    cards: BTreeMap<usize, Shared<Card>>,
-    /// The ids of the open cards.
-    open: Vec<String>,
-    to_open: Vec<String>,
+    cards: BTreeMap<FailureId, Shared<Card>>,
+    open: Vec<FailureId>,
+    to_open: Vec<FailureId>,
     /// How many cards are drawn after the first few.
     further: usize,
     /// The next sections will have other cards, to be drawn from the start.
@@ -44,12 +44,16 @@ impl List {
             Change::ToggleFlat => self.start_over(filter, !flat),
             Change::ToggleAll => {
                 self.is_expanded = !self.is_expanded;
-                self.to_open = self.listed().filter(|_| self.is_expanded).map(|card| card.failure.id.clone()).collect();
-                self.open.retain(|_| self.is_expanded);
+                if self.is_expanded {
+                    self.to_open = self.listed().collect();
+                } else {
+                    self.to_open.clear();
+                    self.open.clear();
+                }
             }
             Change::More(group) => self.listing.more.push(group),
             Change::Focus(id) => {
-                self.set_open(&id, true);
+                self.set_open(id, true);
                 self.listing.focus = Some(id);
             }
             Change::DrawMore => {
@@ -60,32 +64,33 @@ impl List {
     }
 
     fn start_over(&mut self, filter: String, flat: bool) {
-        (self.listing, self.is_stale) = (Listing { filter, flat, ..Listing::default() }, true);
+        self.listing = Listing { filter, flat, ..Listing::default() };
+        self.is_stale = true;
     }
 
-    pub fn take(&mut self, sections: Vec<Section>, changed: Vec<(usize, Card)>) {
+    pub fn take(&mut self, sections: Vec<Section>, changed: Vec<Card>) {
         self.sections = sections;
-        self.cards.extend(changed.into_iter().map(|(index, card)| (index, Shared::new(card))));
+        self.cards.extend(changed.into_iter().map(|card| (card.failure.id, Shared::new(card))));
         if std::mem::take(&mut self.is_stale) {
             self.draw_from_start();
         }
     }
 
-    pub fn card(&self, index: usize) -> Option<&Shared<Card>> {
-        self.cards.get(&index)
+    pub fn card(&self, id: FailureId) -> Option<&Shared<Card>> {
+        self.cards.get(&id)
     }
 
-    fn listed(&self) -> impl Iterator<Item = &Shared<Card>> {
-        self.sections.iter().flat_map(|section| &section.cards).filter_map(|index| self.card(*index))
+    pub fn listed(&self) -> impl Iterator<Item = FailureId> {
+        self.sections.iter().flat_map(|section| &section.cards).copied()
     }
 
-    pub fn is_open(&self, id: &String) -> bool {
-        self.open.contains(id)
+    pub fn is_open(&self, id: FailureId) -> bool {
+        self.open.contains(&id)
     }
 
-    pub fn set_open(&mut self, id: &str, is_open: bool) {
-        self.open.retain(|other| other != id);
-        self.open.extend(is_open.then(|| id.to_owned()));
+    pub fn set_open(&mut self, id: FailureId, is_open: bool) {
+        self.open.retain(|other| *other != id);
+        self.open.extend(is_open.then_some(id));
     }
 
     pub fn drawn(&self) -> usize {

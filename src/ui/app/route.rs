@@ -1,5 +1,6 @@
 //! The page's address. The query names the input, and the fragment what is shown of it.
 
+use crate::model::FailureId;
 use crate::protocol::{Document, Filter, Input, View};
 use gloo::utils::window;
 use wasm_bindgen::{JsValue, UnwrapThrowExt};
@@ -8,7 +9,7 @@ use web_sys::UrlSearchParams;
 #[derive(Clone, PartialEq)]
 pub enum Route {
     /// With the id of a card to open.
-    Failures(Option<String>),
+    Failures(Option<FailureId>),
     /// With the first and last lines to mark.
     Viewer(View, Option<(u32, u32)>),
     Files,
@@ -32,7 +33,7 @@ impl Route {
             None if fragment.has("follow") => Document::Follow(all("follow")),
             None if fragment.has("compare") => Document::NewLines,
             None if fragment.has("files") => return Self::Files,
-            None => return Self::Failures(fragment.get("card")),
+            None => return Self::Failures(fragment.get("card").and_then(|id| FailureId::parse(&id))),
         };
         let filters = FILTER_KEYS
             .into_iter()
@@ -56,7 +57,7 @@ impl Route {
     pub fn href(&self) -> String {
         let fragment = parameters("");
         match self {
-            Self::Failures(card) => card.iter().for_each(|card| fragment.append("card", card)),
+            Self::Failures(card) => card.iter().for_each(|card| fragment.append("card", &card.to_string())),
             Self::Files => fragment.append("files", ""),
             Self::Viewer(view, lines) => {
                 match &view.document {
@@ -126,10 +127,13 @@ pub fn address_of(input: Option<&Input>) -> String {
         }
 }
 
-/// Changes the address without loading anything. With `is_step`, the back button returns to the old one.
-pub fn set_address(address: &str, is_step: bool) {
-    let Ok(history) = window().history() else { return };
-    let change = if is_step { web_sys::History::push_state_with_url } else { web_sys::History::replace_state_with_url };
+/// Changes the address without loading anything. The back button returns to the old one.
+pub fn push_address(address: &str) {
     // Browsers refuse very frequent changes; the page works without them.
-    let _ = change(&history, &JsValue::NULL, "", Some(address));
+    let _ = window().history().and_then(|history| history.push_state_with_url(&JsValue::NULL, "", Some(address)));
+}
+
+/// The same, in place of the old one.
+pub fn replace_address(address: &str) {
+    let _ = window().history().and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(address)));
 }

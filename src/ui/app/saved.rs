@@ -1,7 +1,10 @@
 //! What the browser keeps for the user. Storage may be full or disabled, and then nothing is kept.
 
+use crate::protocol::{CACHE, TOKEN_CACHE};
+use gloo::events::EventListener;
 use gloo::utils::window;
-use web_sys::Storage;
+use web_sys::{BroadcastChannel, Storage};
+use yew::Callback;
 
 /// One build a line: its URL, a tab, and its label.
 const RECENT: &str = "prowlight.recent.1";
@@ -56,9 +59,47 @@ pub fn set_token(token: Option<&str>, is_lasting: bool) {
 }
 
 pub fn clear_cache() {
-    let _ = window()
-        .caches()
-        .ok()
-        .filter(|caches| !caches.is_undefined())
-        .map(|caches| caches.delete(crate::protocol::CACHE));
+    delete_cache(CACHE);
+    clear_token_cache();
+}
+
+pub fn clear_token_cache() {
+    delete_cache(TOKEN_CACHE);
+}
+
+fn delete_cache(name: &str) {
+    // It is absent on plain HTTP.
+    if let Ok(caches) = window().caches()
+        && !caches.is_undefined()
+    {
+        let _ = caches.delete(name);
+    }
+}
+
+/// Keeps this tab's token in step with the other tabs', for as long as it is kept.
+pub struct TokenWatch {
+    /// A duplicated tab has a copy of a token that was for one tab, of which no storage event tells.
+    removals: Option<BroadcastChannel>,
+    _listeners: Vec<EventListener>,
+}
+
+impl TokenWatch {
+    pub fn new(on_change: Callback<Option<String>>) -> Self {
+        let on_removal = on_change.clone();
+        let mut listeners = vec![EventListener::new(&window(), "storage", move |_| on_change.emit(token()))];
+        let removals = BroadcastChannel::new(TOKEN).ok();
+        listeners.extend(removals.as_ref().map(|channel| {
+            EventListener::new(channel, "message", move |_| {
+                set(for_tab(), TOKEN, None);
+                on_removal.emit(None);
+            })
+        }));
+        Self { removals, _listeners: listeners }
+    }
+
+    pub fn announce_removal(&self) {
+        if let Some(channel) = &self.removals {
+            let _ = channel.post_message(&wasm_bindgen::JsValue::NULL);
+        }
+    }
 }

@@ -1,39 +1,40 @@
 //! One opened input: its progress, its report, and the tabs over it.
 
 use super::dialogs::Dialog;
-use super::engine::{Engine, Subscription};
+use super::engine::Engine;
 use super::files::FileTree;
 use super::list::{Change, List};
 use super::log::{self, LogView};
 use super::route::{self, Route};
-use super::{Command, dom, failures, saved};
-use crate::protocol::{Document, Event, Input, Lookup, Progress, Request, Row, Snapshot};
-use crate::report::thousands;
+use super::store::{Given, Status, Stop};
+use super::{Command, dom, failures, intake, saved};
+use crate::labels::thousands;
+use crate::model::{Cause, Error, FailureId};
+use crate::protocol::{Answer, Document, Input, Lookup, Progress, Reply, Request, Row, Snapshot};
 use crate::ui::card::Setting;
 use crate::ui::{Action, Actions, Shared, overview, text};
 use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
-use std::rc::Rc;
 use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
-    /// Absent until the worker has loaded, and after it has been stopped.
     pub engine: Option<Shared<Engine>>,
-    /// The input, if it has an address.
-    pub input: Option<Input>,
-    /// What to call its local files.
-    pub files: String,
+    pub given: Shared<Given>,
     pub route: Route,
-    /// Why the work has ended early.
-    pub problem: Option<String>,
+    pub status: Status,
+    pub token: Option<String>,
     pub command: Callback<Command>,
 }
 
 pub enum Msg {
-    Heard(Rc<Event>),
+    /// To the request that opened the input.
+    Heard(Answer),
+    /// To something that the user asked for.
+    Answered(Answer),
     Act(Action),
     List(Change),
+    Key(String),
 }
 
 pub struct Session {
@@ -42,13 +43,13 @@ pub struct Session {
     preview: Vec<Row>,
     list: List,
     setting: Shared<Setting>,
+    /// Why the last thing that the user asked for failed.
+    refusal: Option<Error>,
     /// A card to scroll to once it is drawn.
-    to_reveal: Option<String>,
+    to_reveal: Option<FailureId>,
     /// Where the Log tab leads: back to where it was left.
     log_route: Route,
     act: Callback<Action>,
-    is_busy: bool,
-    subscription: Option<Subscription>,
     next_draw: Option<Timeout>,
     _keys: EventListener,
 }
@@ -58,20 +59,23 @@ impl Component for Session {
     type Properties = Props;
 
     fn create(context: &Context<Self>) -> Self {
-        let link = context.link().clone();
+        let pressed = context.link().callback(Msg::Key);
+        let keys = dom::shortcuts(move |key| {
+            let is_used = matches!(key, "1" | "2" | "3" | "4" | "/" | "x" | "j" | "k");
+            is_used.then(|| pressed.emit(key.to_owned())).is_some()
+        });
         let mut session = Self {
             snapshot: None,
             progress: Progress::default(),
             preview: Vec::new(),
             list: List::default(),
             setting: Shared::default(),
+            refusal: None,
             to_reveal: None,
             log_route: Route::viewing(Document::MainLog, None),
-            act: link.callback(Msg::Act),
-            is_busy: true,
-            subscription: None,
+            act: context.link().callback(Msg::Act),
             next_draw: None,
-            _keys: dom::shortcuts(move |key| shortcut(key, &link)),
+            _keys: keys,
         };
         session.connect(context);
         session
@@ -91,9 +95,11 @@ impl Component for Session {
 
     fn update(&mut self, context: &Context<Self>, message: Msg) -> bool {
         match message {
-            Msg::Heard(event) => return self.hear(&event, context),
+            Msg::Heard(answer) => return self.hear(answer, context),
+            Msg::Answered(answer) => self.take_answer(answer, context),
             Msg::Act(action) => self.act(action, context),
             Msg::List(change) => self.change_list(change, context),
+            Msg::Key(key) => self.press(&key, context),
         }
         true
     }
@@ -103,28 +109,27 @@ impl Component for Session {
         let is_drawing = self.list.is_drawing();
         self.next_draw = (is_drawing || self.list.is_opening())
             .then(|| Timeout::new(0, move || link.send_message(Msg::List(Change::DrawMore))));
-        if let Some(card) = self.to_reveal.as_ref().and_then(|id| dom::element(&format!("#card-{id} summary"))) {
+        if let Some(card) = self.to_reveal.and_then(|id| dom::element(&format!("#card-{id} summary"))) {
             card.scroll_into_view();
             let _ = card.focus();
             self.to_reveal = None;
         }
-        if self.is_busy && !is_drawing && self.snapshot.as_ref().is_some_and(|snapshot| snapshot.complete) {
-            self.is_busy = false;
+        if props.status == Status::Reading && self.has_whole_report() && !is_drawing {
             props.command.emit(Command::Drawn);
         }
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
         let props = context.props();
-        let is_reading = props.problem.is_none() && !self.snapshot.as_ref().is_some_and(|snapshot| snapshot.complete);
-        let is_example = props.input == Some(Input::Example);
+        let is_example = props.given.addressed == Some(Input::Example);
         html! { <>
-            if let Some(problem) = &props.problem { <div class="notice problem" role="alert">{problem}</div> }
-            if is_reading { {self.progress(props)} }
+            if let Status::Stopped(stop) = &props.status { {stopped(stop, &props.command)} }
+            if props.status.is_busy() && !self.has_whole_report() { {self.progress(props)} }
             if is_example { <p class="notice example">{"This is an example: a made-up build, to show what Prowlight does."}</p> }
             if let Some(snapshot) = &self.snapshot {
-                {overview::heading(&snapshot.overview, &props.files, &self.setting.actions)}
-                {overview::warnings(&snapshot.overview).unwrap_or_default()}
+                {overview::heading(&snapshot.overview, &intake::label(&props.given.files), &self.setting)}
+                {overview::warnings(&snapshot.overview, &self.setting).unwrap_or_default()}
+                if let Some(error) = &self.refusal { <p class="notice warning refusal" role="alert">{&error.message}</p> }
                 {self.tabs(snapshot, context)}
             } else if !self.preview.is_empty() {
                 {log::preview(&self.preview)}
@@ -134,37 +139,42 @@ impl Component for Session {
 }
 
 impl Session {
+    fn has_whole_report(&self) -> bool {
+        self.snapshot.as_ref().is_some_and(|snapshot| !snapshot.is_interim)
+    }
+
+    /// The input has got its worker, or lost it.
     fn connect(&mut self, context: &Context<Self>) {
-        self.subscription =
-            context.props().engine.as_ref().map(|engine| engine.listen(context.link().callback(Msg::Heard)));
-        // A new worker has heard nothing yet.
-        self.list.listing.focus = None;
-        self.follow_route(context);
+        let Props { engine, given, token, .. } = context.props();
+        if let Some(engine) = engine {
+            let (paths, blobs): (Vec<_>, Vec<_>) =
+                given.files.iter().map(|(path, blob)| (Input::File(path.clone()), blob.clone())).unzip();
+            let inputs = given.addressed.iter().cloned().chain(paths).collect();
+            let request = Request::Open { inputs, site: engine.site.clone(), token: token.clone() };
+            engine.ask_with(&request, &blobs, context.link().callback(Msg::Heard));
+            self.follow_route(context);
+        }
         self.refresh_setting(context);
     }
 
     fn follow_route(&mut self, context: &Context<Self>) {
-        if matches!(&context.props().route, Route::Viewer(view, _) if view.document != Document::NewLines) {
-            self.log_route = context.props().route.clone();
+        match &context.props().route {
+            route @ Route::Viewer(view, _) if view.document != Document::NewLines => self.log_route = route.clone(),
+            Route::Failures(Some(id)) => {
+                self.to_reveal = Some(*id);
+                self.change_list(Change::Focus(*id), context);
+            }
+            _ => {}
         }
-        // A card's id is hexadecimal, which also makes it safe in a selector.
-        if let Route::Failures(Some(id)) = &context.props().route
-            && id.bytes().all(|byte| byte.is_ascii_hexdigit())
-        {
-            self.to_reveal = Some(id.clone());
-            self.change_list(Change::Focus(id.clone()), context);
-        }
-    }
-
-    fn ask(&self, context: &Context<Self>, request: &Request) {
-        context.props().engine.iter().for_each(|engine| engine.ask(request));
     }
 
     fn change_list(&mut self, change: Change, context: &Context<Self>) {
         let before = self.list.listing.clone();
         self.list.change(change);
-        if self.list.listing != before {
-            self.ask(context, &Request::List(self.list.listing.clone()));
+        if let Some(engine) = &context.props().engine
+            && self.list.listing != before
+        {
+            engine.tell(&Request::List(self.list.listing.clone()));
         }
     }
 
@@ -176,7 +186,7 @@ impl Session {
             repo: snapshot.overview.repo.clone(),
             runs: snapshot.overview.runs.clone(),
             issues: if props.engine.is_some() { snapshot.lookups.issues.clone() } else { Lookup::Idle },
-            has_links: props.input.is_some(),
+            has_links: props.given.addressed.is_some(),
             actions: Actions(props.engine.as_ref().map(|_| self.act.clone())),
         };
         if *self.setting != setting {
@@ -184,65 +194,95 @@ impl Session {
         }
     }
 
-    fn hear(&mut self, event: &Event, context: &Context<Self>) -> bool {
-        let command = &context.props().command;
-        match event {
-            Event::Progress(progress) if self.is_busy => self.progress = progress.clone(),
-            Event::Preview(rows) if self.preview.is_empty() => self.preview.clone_from(rows),
-            Event::Snapshot(snapshot) => self.take(snapshot.as_ref().clone(), context),
-            Event::Failed(problem) => command.emit(Command::Stop(problem.clone())),
-            Event::Markdown(markdown) => command.emit(Command::Copy(markdown.clone(), "the Markdown")),
-            Event::Drafts(drafts) if drafts.is_empty() => {
-                command.emit(Command::Toast("Set the repository first.".to_owned()));
-                dom::focus("#repo");
-            }
-            Event::Drafts(drafts) => command.emit(Command::Show(Some(Dialog::Draft(drafts.clone(), 0)))),
-            _ => return false,
+    fn hear(&mut self, answer: Answer, context: &Context<Self>) -> bool {
+        match answer.reply {
+            Ok(Reply::Progress(progress)) if !self.has_whole_report() => self.progress = progress,
+            Ok(Reply::Preview(rows)) if self.preview.is_empty() => self.preview = rows,
+            Ok(Reply::Snapshot(snapshot)) => self.take_snapshot(*snapshot, context),
+            Ok(_) => return false,
+            Err(error) => context.props().command.emit(Command::Stop(Stop::Failed(error))),
         }
         true
     }
 
-    fn take(&mut self, mut snapshot: Snapshot, context: &Context<Self>) {
-        let props = context.props();
-        let is_first_whole = snapshot.complete && !self.snapshot.as_ref().is_some_and(|old| old.complete);
+    fn take_answer(&mut self, answer: Answer, context: &Context<Self>) {
+        let command = &context.props().command;
+        match answer.reply {
+            Ok(Reply::Markdown(markdown)) => command.emit(Command::Copy(markdown, "the Markdown")),
+            Ok(Reply::Drafts(drafts)) if drafts.is_empty() => {
+                command.emit(Command::Toast("Set the repository first.".to_owned()));
+                dom::focus("#repo");
+            }
+            Ok(Reply::Drafts(drafts)) => command.emit(Command::Show(Some(Dialog::Draft(drafts, 0)))),
+            Ok(_) => {}
+            Err(error) => self.refusal = Some(error),
+        }
+    }
+
+    fn take_snapshot(&mut self, mut snapshot: Snapshot, context: &Context<Self>) {
         self.list.take(std::mem::take(&mut snapshot.sections), std::mem::take(&mut snapshot.cards));
-        if is_first_whole {
-            let overview = &snapshot.overview;
-            let names = overview.build.iter().flat_map(|build| [&build.job, &build.id]).flatten();
-            let label = names.fold(overview.verdict.clone(), |label, name| format!("{label} · {name}"));
-            gloo::utils::document().set_title(&format!("{label} · Prowlight"));
-            if let Some(link) = snapshot.recent_link.as_ref().filter(|_| matches!(props.input, Some(Input::Url(_)))) {
-                saved::add_recent(link, &label);
-            }
-            if let Some((path, first, last)) = snapshot.anchor.clone().filter(|_| props.route == Route::Failures(None))
-            {
-                props.command.emit(Command::Go(Route::viewing(Document::File(path), Some((first, last))), false));
-            }
-            if let Some(only) = self.list.card(0).filter(|_| snapshot.failures == 1).cloned() {
-                self.list.set_open(&only.failure.id, true);
-            }
+        if !snapshot.is_interim && !self.has_whole_report() {
+            self.arrive(&snapshot, context.props());
         }
         self.snapshot = Some(snapshot);
         self.refresh_setting(context);
     }
 
+    /// All of the input has just been read.
+    fn arrive(&mut self, snapshot: &Snapshot, props: &Props) {
+        let title = &snapshot.overview.title;
+        gloo::utils::document().set_title(&format!("{title} · Prowlight"));
+        if let (Some(link), Some(Input::Url(_))) = (&snapshot.recent_link, &props.given.addressed) {
+            saved::add_recent(link, title);
+        }
+        if let (Some((path, first, last)), Route::Failures(None)) = (snapshot.anchor.clone(), &props.route) {
+            props.command.emit(Command::Amend(Route::viewing(Document::File(path), Some((first, last)))));
+        }
+        let first = self.list.listed().next();
+        if let (Some(only), 1) = (first, snapshot.overview.failures) {
+            self.list.set_open(only, true);
+        }
+    }
+
     fn act(&mut self, action: Action, context: &Context<Self>) {
-        let command = &context.props().command;
+        let Props { engine, given, command, .. } = context.props();
+        self.refusal = None;
         match action {
-            Action::Ask(request) => self.ask(context, &request),
+            Action::Ask(request) => {
+                _ = engine.as_ref().map(|engine| engine.ask(&request, context.link().callback(Msg::Answered)))
+            }
             Action::Toggle { id, open } => {
-                self.list.set_open(&id, open);
+                self.list.set_open(id, open);
                 // The address follows, so that reloading and the back button return to this card.
-                route::set_address(&Route::Failures(open.then_some(id)).href(), false);
+                route::replace_address(&Route::Failures(open.then_some(id)).href());
             }
             Action::Copy(text, what) => command.emit(Command::Copy(text, what)),
             Action::CopyLink(id) => {
-                let address = route::address_of(context.props().input.as_ref()) + &Route::Failures(Some(id)).href();
-                route::set_address(&address, false);
+                let address = route::address_of(given.addressed.as_ref()) + &Route::Failures(Some(id)).href();
+                route::replace_address(&address);
                 command.emit(Command::Copy(address, "the link"));
             }
             Action::Show(document, line) => {
-                command.emit(Command::Go(Route::viewing(document, line.map(|line| (line, line))), true))
+                command.emit(Command::Go(Route::viewing(document, line.map(|line| (line, line)))))
+            }
+            Action::Retry => command.emit(Command::Retry),
+            Action::SetToken => command.emit(Command::Show(Some(Dialog::Settings))),
+        }
+    }
+
+    fn press(&mut self, key: &str, context: &Context<Self>) {
+        let props = context.props();
+        if !self.has_tabs(props) {
+            return;
+        }
+        let shows_cards = matches!(props.route, Route::Failures(_));
+        match key {
+            "/" if shows_cards => dom::focus("#filter"),
+            "x" if shows_cards => self.change_list(Change::ToggleAll, context),
+            "j" | "k" if shows_cards => dom::focus_next("article > details > summary", key == "j"),
+            _ => {
+                let tab = key.parse::<usize>().ok().and_then(|number| self.tab_routes().into_iter().nth(number - 1));
+                tab.into_iter().for_each(|route| props.command.emit(Command::Go(route)));
             }
         }
     }
@@ -250,50 +290,52 @@ impl Session {
     fn progress(&self, props: &Props) -> Html {
         let Progress { task, done, total } = &self.progress;
         let percent = (done * 100).checked_div(*total);
-        let cancel = props
-            .command
-            .reform(|_| Command::Stop("Cancelled. Anything shown below is only what had been read.".to_owned()));
         html! {
             <div class="progress">
                 <progress aria-label="Progress" max="100" value={percent.map(|percent| percent.to_string())} />
                 {text("why", if task.is_empty() { "Starting…".to_owned() } else { task.clone() })}
-                {dom::button("Cancel", cancel)}
+                {dom::button("Cancel", props.command.reform(|_| Command::Stop(Stop::Cancelled)))}
             </div>
         }
+    }
+
+    /// A list of builds has no files, and without a worker there is no way to them.
+    fn has_tabs(&self, props: &Props) -> bool {
+        props.engine.is_some() && self.snapshot.as_ref().is_some_and(|snapshot| snapshot.overview.grid.is_none())
+    }
+
+    fn tab_routes(&self) -> [Route; 4] {
+        [Route::Failures(None), self.log_route.clone(), Route::Files, Route::viewing(Document::NewLines, None)]
     }
 
     fn tabs(&self, snapshot: &Snapshot, context: &Context<Self>) -> Html {
         let props = context.props();
         let cards = || failures::view(&self.list, snapshot, &self.setting, &context.link().callback(Msg::List));
-        let is_list = snapshot.overview.build.is_none() && !snapshot.overview.runs.is_empty();
-        let Some(engine) = props.engine.clone().filter(|_| !is_list) else {
-            return cards();
-        };
+        let (Some(engine), true) = (props.engine.clone(), self.has_tabs(props)) else { return cards() };
         let (current, body) = match &props.route {
             Route::Failures(_) => (0, cards()),
             Route::Files => (2, html! { <div class="panel"><FileTree {engine} path="" /></div> }),
-            // The comparison needs the history, and a log's marks need all the failures.
-            Route::Viewer(view, _)
-                if !snapshot.complete
-                    || view.document == Document::NewLines && snapshot.lookups.history == Lookup::Busy =>
-            {
-                (1, text("busy", "Reading…"))
+            Route::Viewer(view, lines) => {
+                let is_comparison = view.document == Document::NewLines;
+                // A log's marks need all the failures, and the comparison needs the history.
+                let lacks_history = snapshot.lookups.history == Lookup::Busy || !snapshot.lookups.have_begun;
+                let body = html! {
+                    if snapshot.is_interim || is_comparison && lacks_history { {text("busy", "Reading…")} } else {
+                        <LogView {engine} view={view.clone()} lines={*lines} command={props.command.clone()}
+                            unread_log_bytes={snapshot.lookups.unread_log_bytes} />
+                    }
+                };
+                (if is_comparison { 3 } else { 1 }, body)
             }
-            Route::Viewer(view, lines) => (
-                if view.document == Document::NewLines { 3 } else { 1 },
-                html! { <LogView {engine} view={view.clone()} lines={*lines} command={props.command.clone()} unread_log_bytes={snapshot.lookups.unread_log_bytes} /> },
-            ),
         };
-        let tabs = [
-            (Route::Failures(None), format!("Failures {}", thousands(snapshot.failures as u64))),
-            (self.log_route.clone(), "Log".to_owned()),
-            (Route::Files, "Files".to_owned()),
-            (Route::viewing(Document::NewLines, None), "Compare with green".to_owned()),
-        ];
-        let tab = |(at, (route, label)): (usize, (Route, String))| html! { <a href={route.href()} aria-current={(at == current).then_some("page")}>{label}</a> };
+        let failures = format!("Failures {}", thousands(snapshot.overview.failures as u64));
+        let labels = [failures.as_str(), "Log", "Files", "Compare with green"];
+        let tab = |(at, (route, label)): (usize, (Route, &str))| {
+            html! { <a href={route.href()} aria-current={(at == current).then_some("page")}>{label}</a> }
+        };
         html! { <>
             <nav class="tabs" aria-label="Views">
-                {for tabs.into_iter().enumerate().map(tab)}
+                {for self.tab_routes().into_iter().zip(labels).enumerate().map(tab)}
                 <button type="button" class="link" onclick={props.command.reform(|_| Command::AddFiles)} title="Add a log, an issues file or a merge log">{"Add files"}</button>
             </nav>
             {body}
@@ -301,16 +343,18 @@ impl Session {
     }
 }
 
-fn shortcut(key: &str, link: &yew::html::Scope<Session>) -> bool {
-    let has_cards = dom::element("#filter").is_some();
-    match key {
-        "1" | "2" | "3" | "4" => {
-            dom::element(&format!(".tabs a:nth-of-type({key})")).iter().for_each(|tab| tab.click())
-        }
-        "/" if has_cards => dom::focus("#filter"),
-        "x" if has_cards => link.send_message(Msg::List(Change::ToggleAll)),
-        "j" | "k" if has_cards => dom::focus_next("article > details > summary", key == "j"),
-        _ => return false,
+/// With the next step that its cause allows.
+fn stopped(stop: &Stop, command: &Callback<Command>) -> Html {
+    let (may_pass, needs_token) = match stop {
+        Stop::Failed(error) => (error.cause.may_pass(), error.cause == Cause::Token),
+        Stop::Cancelled | Stop::Crashed(_) => (true, false),
+        Stop::NoWorker | Stop::UnreadableFolder => (false, false),
+    };
+    html! {
+        <div class="notice problem" role="alert">
+            {stop.message()}{" "}
+            if needs_token { {dom::button("Set a token", command.reform(|_| Command::Show(Some(Dialog::Settings))))} }
+            if may_pass || needs_token { {dom::button("Try again", command.reform(|_| Command::Retry))} }
+        </div>
     }
-    true
 }

@@ -1,7 +1,8 @@
 //! A message's text, trees, diffs and stacks.
 
-use crate::report::card::{Block, DiffLine, Frame, Node, Side};
-use crate::report::{Failure, counted};
+use crate::labels::counted;
+use crate::model::Failure;
+use crate::model::card::{Block, DiffLine, Frame, Node, Side};
 use crate::ui::{fold, link, text};
 use yew::prelude::*;
 
@@ -19,7 +20,7 @@ pub fn readable(blocks: &[Block], failure: &Failure) -> Option<Html> {
         }
         Block::Stack(frames) => stack(frames),
     };
-    let repeats_headline = matches!(blocks, [Block::Text(text)] if *text == failure.headline);
+    let repeats_headline = matches!(blocks, [Block::Text(text)] if failure.headline == text.as_str());
     (!blocks.is_empty() && !repeats_headline).then(|| html! {
         <div class="message" tabindex="0">{for blocks.iter().take(MOST_BLOCKS).map(block)}{rest(blocks.len(), MOST_BLOCKS, "more part")}</div>
     })
@@ -71,8 +72,8 @@ fn diff_line(line: &DiffLine, is_pair: bool) -> Html {
 
 fn stack(frames: &[Frame]) -> Html {
     let frame = |frame: &Frame| {
-        let place = link(crate::report::file_name(&frame.place).to_owned(), frame.url.as_deref());
-        html! { <div class="frame">{crate::report::file_name(&frame.function)}{" "}<span class="why">{place}</span></div> }
+        let place = link(crate::labels::file_name(&frame.place).to_owned(), frame.url.as_deref());
+        html! { <div class="frame">{crate::labels::file_name(&frame.function)}{" "}<span class="why">{place}</span></div> }
     };
     let run = |run: &[Frame]| {
         let frames = html! { <>{for run.iter().take(MOST_CHILDREN).map(frame)}{rest(run.len(), MOST_CHILDREN, "more frame")}</> };

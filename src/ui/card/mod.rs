@@ -4,15 +4,16 @@ mod facts;
 mod message;
 
 use super::{Action, Actions, Shared, fold, text};
+use crate::labels::duration_label;
+use crate::model::card::Card;
+use crate::model::{Failure, Kind, Masked, Run, Status, Step, Strength, Verdict};
 use crate::protocol::{Document, Lookup, Request, Scope};
-use crate::report::card::Card;
-use crate::report::{Failure, Kind, Run, Runner, Status, Step, Strength, Verdict, duration_label};
 use yew::prelude::*;
 
 /// What all cards of a report share.
 #[derive(Default, PartialEq)]
 pub struct Setting {
-    pub repo: Option<String>,
+    pub repo: Option<Masked>,
     pub runs: Vec<Run>,
     pub issues: Lookup,
     /// The input has an address, so its cards do too.
@@ -23,48 +24,47 @@ pub struct Setting {
 #[derive(Properties, PartialEq)]
 pub struct Props {
     pub card: Shared<Card>,
-    pub index: usize,
     pub setting: Shared<Setting>,
     pub open: bool,
 }
 
 #[component]
-pub fn FailureCard(Props { card, index, setting, open }: &Props) -> Html {
+pub fn FailureCard(Props { card, setting, open }: &Props) -> Html {
     let (failure, actions) = (&card.failure, &setting.actions);
     let onclick = actions.0.clone().map(|act| {
-        let (id, open) = (failure.id.clone(), !open);
+        let (id, open) = (failure.id, !open);
         Callback::from(move |click: MouseEvent| {
             click.prevent_default();
-            act.emit(Action::Toggle { id: id.clone(), open });
+            act.emit(Action::Toggle { id, open });
         })
     });
     let raw = html! { <pre tabindex="0">{&failure.message}</pre> };
     // A closed card keeps its text for the browser's own search, but not its trees.
     let is_drawn_whole = *open || actions.0.is_none();
     html! {
-        <article id={format!("card-{}", failure.id)} class={classes!("card", failure.status.label())}>
+        <article id={format!("card-{}", failure.id)} class={classes!("card", failure.standing())}>
             <details open={*open}>
                 <summary {onclick}>
-                    <span class="name">{name(failure)}</span>
+                    <span class="name">{name(card)}</span>
                     <span class="badges">{badges(failure)}</span>
                     <span class="headline">
                         {&failure.headline}
-                        {failure.step().map(|step| text("during", format!(" during: {step}")))}
+                        {failure.step.as_ref().map(|step| text("during", format!(" during: {step}")))}
                     </span>
                     {failure.clues.first().map(|clue| html! { <span class="first-clue">{text("why", "Clue ")}{&clue.gist}</span> })}
                 </summary>
                 <div class="body">
-                    {facts::of(card, *index, setting)}
+                    {facts::of(card, setting)}
                     if is_drawn_whole {
                         {message::readable(&card.blocks, failure)}
-                        {steps(&failure.steps)}
+                        {steps(&card.detail.steps)}
                         <div class="folds">
                             if !failure.message.is_empty() { {fold("raw", "Raw message".into(), false, raw)} }
-                            if !failure.output.is_empty() {
-                                {fold("raw", "Output that led up to it".into(), false, html! { <div class="tail" tabindex="0"><pre>{&failure.output}</pre></div> })}
+                            if !card.detail.output.is_empty() {
+                                {fold("raw", "Output that led up to it".into(), false, html! { <div class="tail" tabindex="0"><pre>{&card.detail.output}</pre></div> })}
                             }
                         </div>
-                        {buttons(card, *index, setting)}
+                        {buttons(card, setting)}
                     } else { {raw} }
                 </div>
             </details>
@@ -73,17 +73,12 @@ pub fn FailureCard(Props { card, index, setting, open }: &Props) -> Html {
 }
 
 /// The whole name, with its `[tags]` set back.
-fn name(failure: &Failure) -> Html {
+fn name(Card { failure, shown_suite, .. }: &Card) -> Html {
     let part = |part: &str| match part.split_once('[').filter(|_| part.ends_with(']') && failure.kind == Kind::Test) {
         Some((words, tag)) => html! { <>{words}{text("tag", format!("[{tag}"))}</> },
         None => part.into(),
     };
-    // Short names repeat from package to package.
-    let suite = failure
-        .suite
-        .as_ref()
-        .filter(|suite| !matches!(failure.runner, Runner::Ginkgo | Runner::OpenShift) && **suite != failure.name);
-    html! { <>{for failure.name.split_inclusive(']').map(part)}{" "}{suite.map(|suite| text("tag", suite.clone()))}</> }
+    html! { <>{for failure.name.split_inclusive(']').map(part)}{" "}{shown_suite.as_ref().map(|suite| text("tag", suite))}</> }
 }
 
 fn badges(failure: &Failure) -> Html {
@@ -94,9 +89,9 @@ fn badges(failure: &Failure) -> Html {
     let issue = failure.issues.iter().find(|issue| issue.strength == Strength::Strong);
     html! { <>
         {(failure.kind != Kind::Test).then(|| text("pill", failure.kind.label()))}
-        {(failure.status != Status::Failed).then(|| text("pill flaky", failure.status.label()))}
+        {(failure.status != Status::Failed || !failure.blocking).then(|| text("pill flaky", failure.standing()))}
         {verdict.map(|verdict| text(if verdict == Verdict::Flaky { "pill flaky" } else { "pill failed" }, verdict.label()))}
-        {issue.map(|issue| text(if issue.open == Some(false) { "pill closed" } else { "pill note" }, issue.key.clone()))}
+        {issue.map(|issue| text(if issue.open == Some(false) { "pill closed" } else { "pill note" }, &issue.key))}
         {failure.seconds.map(|seconds| text("time", duration_label(seconds)))}
     </> }
 }
@@ -114,7 +109,7 @@ fn steps(steps: &[Step]) -> Option<Html> {
             elapsed += seconds;
             html! {
                 <div class={classes!("step", step.failed.then_some("failed"))}>
-                    {text("", step.text.clone())}
+                    {text("", &step.text)}
                     <span class="track"><span style={format!("margin-left:{}%;width:{width}%", start.min(99))} /></span>
                     {text("time", step.seconds.map(duration_label).unwrap_or_default())}
                 </div>
@@ -123,23 +118,23 @@ fn steps(steps: &[Step]) -> Option<Html> {
         .collect();
     let earlier: Vec<Html> = rows.drain(..rows.len().saturating_sub(SHOWN)).collect();
     let earlier = (!earlier.is_empty()).then(|| {
-        fold("", crate::report::counted(earlier.len(), "earlier step").into(), false, earlier.into_iter().collect())
+        fold("", crate::labels::counted(earlier.len(), "earlier step").into(), false, earlier.into_iter().collect())
     });
     (steps.len() > 1).then(|| html! { <div class="steps">{text("why", "Steps")}{earlier}{rows}</div> })
 }
 
-fn buttons(card: &Card, index: usize, setting: &Setting) -> Html {
+fn buttons(card: &Card, setting: &Setting) -> Html {
     let (failure, actions) = (&card.failure, &setting.actions);
     let button = |label, action| actions.button("", label, action);
-    let in_log = failure.occurrences.iter().min_by_key(|seen| seen.source.ends_with(".xml"));
+    let in_log = card.detail.occurrences.iter().min_by_key(|seen| seen.source.ends_with(".xml"));
     html! {
         <div class="actions">
-            {in_log.map(|seen| button("Show in log", Action::Show(Document::File(seen.source.clone()), Some(seen.line))))}
-            {(!failure.objects.is_empty()).then(|| button("Follow its objects", Action::Show(Document::Follow(failure.objects.clone()), None)))}
-            {setting.has_links.then(|| button("Copy link", Action::CopyLink(failure.id.clone())))}
+            {in_log.map(|seen| button("Show in log", Action::Show(Document::File(seen.source.to_string()), Some(seen.line))))}
+            {(!card.detail.objects.is_empty()).then(|| button("Follow its objects", Action::Show(Document::Follow(card.detail.objects.iter().map(Masked::to_string).collect()), None)))}
+            {setting.has_links.then(|| button("Copy link", Action::CopyLink(failure.id)))}
             {card.rerun.clone().map(|command| button("Copy rerun command", Action::Copy(command, "the command")))}
-            {button("Copy as Markdown", Action::Ask(Request::Markdown(Scope::Card(index))))}
-            {button("File an issue", Action::Ask(Request::Draft(index)))}
+            {button("Copy as Markdown", Action::Ask(Request::Markdown(Scope::Card(failure.id))))}
+            {button("File an issue", Action::Ask(Request::Draft(failure.id)))}
         </div>
     }
 }

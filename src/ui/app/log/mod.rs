@@ -7,17 +7,17 @@ mod tools;
 
 pub use rows::preview;
 
-use super::engine::{Engine, Subscription};
+use super::engine::Engine;
 use super::intake::Picked;
 use super::route::Route;
 use super::{Command, dom};
-use crate::protocol::{Document, Event, Found, Pane, Request, Row, Seek, View};
+use crate::model::{Cause, Error};
+use crate::protocol::{Answer, Document, Found, Pane, Reply, Request, RequestId, Row, Seek, View};
 use crate::ui::Shared;
 use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
 use rows::Line;
 use scroller::Scroller;
-use std::rc::Rc;
 use yew::prelude::*;
 
 /// Rows kept beyond each edge of the viewport.
@@ -36,7 +36,7 @@ pub struct Props {
 }
 
 pub enum Msg {
-    Heard(Rc<Event>),
+    Heard(Answer),
     Scrolled,
     Settle,
     Clicked(MouseEvent),
@@ -53,18 +53,24 @@ pub enum Msg {
     ToggleWrap,
     Baseline(Picked),
     FetchLargeLogs,
+    Reload,
 }
 
 pub struct LogView {
     pane: Option<Pane>,
-    /// The pane is for the latest view.
+    problem: Option<Error>,
+    /// The request for the latest view. Answers to any before it are out of date.
+    view_request: RequestId,
+    /// The pane is for that view.
     is_current: bool,
     scroller: Scroller,
     /// The rows at hand, from `first` on.
     rows: Vec<Shared<Row>>,
     first: u32,
     are_rows_stale: bool,
-    is_fetching: bool,
+    rows_request: Option<RequestId>,
+    /// The worker has been told to make searching faster.
+    is_prepared: bool,
     /// Where to go when the next pane comes.
     arrival: Option<Seek>,
     /// A row that must be brought into view once it is drawn, since wrapped rows have unknown heights.
@@ -73,7 +79,7 @@ pub struct LogView {
     wraps: bool,
     typing: Option<Timeout>,
     settling: Option<Timeout>,
-    _subscription: Subscription,
+    on_answer: Callback<Answer>,
     _listeners: [EventListener; 2],
 }
 
@@ -91,19 +97,22 @@ impl Component for LogView {
         });
         let mut log = Self {
             pane: None,
+            problem: None,
+            view_request: RequestId::default(),
             is_current: false,
             scroller: Scroller::default(),
             rows: Vec::new(),
             first: 0,
             are_rows_stale: true,
-            is_fetching: false,
+            rows_request: None,
+            is_prepared: false,
             arrival: None,
             to_reveal: None,
             ordinal: None,
             wraps: false,
             typing: None,
             settling: None,
-            _subscription: props.engine.listen(link.callback(Msg::Heard)),
+            on_answer: link.callback(Msg::Heard),
             _listeners: [keys, EventListener::new(&gloo::utils::window(), "resize", move |_| resized.emit(()))],
         };
         log.load(props, Picked::new());
@@ -123,10 +132,9 @@ impl Component for LogView {
                 None if is_new_search => Seek::MatchAfter(here.saturating_sub(1)),
                 None => Seek::Near(here),
             });
-            (self.is_current, self.ordinal) = (false, None);
-            props.engine.ask(&Request::View { view: props.view.clone(), baseline: Vec::new() });
+            self.await_view(self.ask(props, &Request::View(props.view.clone())));
         } else if let Some((first, _)) = props.lines.filter(|_| props.lines != old.lines) {
-            props.engine.ask(&Request::Seek(Seek::Line(first)));
+            self.ask(props, &Request::Seek(Seek::Line(first)));
         }
         if props.view.search != old.view.search && self.typing.is_none() {
             dom::set_value("#search", &props.view.search);
@@ -136,9 +144,9 @@ impl Component for LogView {
 
     fn update(&mut self, context: &Context<Self>, message: Msg) -> bool {
         let (props, link) = (context.props(), context.link().clone());
-        let go = |view: View, lines| props.command.emit(Command::Go(Route::Viewer(view, lines), false));
+        let go = |view: View, lines| props.command.emit(Command::Amend(Route::Viewer(view, lines)));
         match message {
-            Msg::Heard(event) => return self.hear(&event, props),
+            Msg::Heard(answer) => return self.hear(answer, props),
             Msg::Scrolled => {
                 self.scroller.scrolled();
                 self.settling = Some(Timeout::new(SETTLING_MILLIS, move || link.send_message(Msg::Settle)));
@@ -158,7 +166,7 @@ impl Component for LogView {
             Msg::Step(forward) => {
                 link.send_message(Msg::Seek(if forward { Seek::MatchAfter } else { Seek::MatchBefore }))
             }
-            Msg::Seek(seek) => props.engine.ask(&Request::Seek(seek(self.here(props)))),
+            Msg::Seek(seek) => _ = self.ask(props, &Request::Seek(seek(self.here(props)))),
             Msg::GoTo(text) => {
                 let numbers: Vec<u32> =
                     text.replace(',', "").split('-').filter_map(|number| number.trim().parse().ok()).collect();
@@ -172,9 +180,14 @@ impl Component for LogView {
             }
             Msg::Baseline(files) => self.load(props, files),
             Msg::FetchLargeLogs => {
-                props.engine.ask(&Request::SearchClues);
+                props.engine.tell(&Request::FetchLargeLogs);
                 self.load(props, Picked::new());
             }
+            // Only a single file is fetched again by itself.
+            Msg::Reload if matches!(props.view.document, Document::MainLog | Document::File(_)) => {
+                self.load(props, Picked::new())
+            }
+            Msg::Reload => props.command.emit(Command::Retry),
         }
         true
     }
@@ -196,10 +209,18 @@ impl Component for LogView {
         let needed = anchor.saturating_sub(if self.to_reveal.is_some() { visible } else { MARGIN / 2 })
             ..(anchor + visible + MARGIN / 2).min(self.scroller.rows);
         let is_covered = self.first <= needed.start && needed.end <= self.first + self.rows.len() as u32;
-        if !self.is_fetching && !needed.is_empty() && (self.are_rows_stale || !is_covered) {
+        if self.rows_request.is_none()
+            && !self.has_lost_file()
+            && !needed.is_empty()
+            && (self.are_rows_stale || !is_covered)
+        {
             let first = needed.start.saturating_sub(MARGIN / 2);
-            self.is_fetching = true;
-            props.engine.ask(&Request::Rows { first, count: needed.end + MARGIN / 2 - first });
+            self.rows_request = Some(self.ask(props, &Request::Rows { first, count: needed.end + MARGIN / 2 - first }));
+        }
+        let is_idle = self.is_current && !self.are_rows_stale && self.rows_request.is_none();
+        if is_idle && !self.is_prepared && self.pane.as_ref().is_some_and(|pane| !pane.busy) {
+            self.is_prepared = true;
+            props.engine.tell(&Request::PrepareSearch);
         }
     }
 
@@ -224,7 +245,7 @@ impl Component for LogView {
                         onscroll={link.callback(|_| Msg::Scrolled)} onclick={link.callback(Msg::Clicked)}>
                         <div style={format!("height:{}px", scroller.scale().height as u32)} />
                         <div class="window" ref={scroller.window.clone()}>{for (self.first..).zip(&self.rows).map(line)}</div>
-                        if self.pane.is_none() { <p class="busy">{"Reading…"}</p> }
+                        if self.pane.is_none() && self.problem.is_none() { <p class="busy">{"Reading…"}</p> }
                     </div>
                     if let Some(pane) = &self.pane {
                         <svg class="minimap" viewBox="0 0 1 1000" preserveAspectRatio="none" aria-hidden="true" onclick={link.callback(Msg::Clicked)}>
@@ -240,7 +261,7 @@ impl Component for LogView {
 impl LogView {
     /// Starts over with the document, and with a passing run if one is given.
     fn load(&mut self, props: &Props, baseline: Picked) {
-        (self.pane, self.is_current, self.ordinal) = (None, false, None);
+        self.pane = None;
         self.rows.clear();
         // Merged lines are few and long, and are read one by one.
         self.wraps = matches!(props.view.document, Document::Follow(_) | Document::NewLines);
@@ -248,7 +269,26 @@ impl LogView {
         self.scroller.show(0, 0);
         self.arrival = props.lines.map(|(first, _)| Seek::Line(first));
         let (baseline, blobs): (Vec<_>, Vec<_>) = baseline.into_iter().unzip();
-        props.engine.ask_with(&Request::View { view: props.view.clone(), baseline }, &blobs);
+        let request = Request::Load { view: props.view.clone(), baseline };
+        self.await_view(props.engine.ask_with(&request, &blobs, self.on_answer.clone()));
+    }
+
+    /// Asking for its rows again would only fail again.
+    fn has_lost_file(&self) -> bool {
+        self.problem.as_ref().is_some_and(|problem| problem.cause == Cause::Storage)
+    }
+
+    fn ask(&self, props: &Props, request: &Request) -> RequestId {
+        props.engine.ask(request, self.on_answer.clone())
+    }
+
+    fn await_view(&mut self, request: RequestId) {
+        self.view_request = request;
+        self.rows_request = None;
+        self.is_current = false;
+        self.is_prepared = false;
+        self.ordinal = None;
+        self.problem = None;
     }
 
     /// The marked line if it is on screen, and otherwise the top one.
@@ -265,34 +305,41 @@ impl LogView {
             .unwrap_or(0)
     }
 
-    fn hear(&mut self, event: &Event, props: &Props) -> bool {
-        match event {
-            Event::Pane(pane) => {
+    fn hear(&mut self, answer: Answer, props: &Props) -> bool {
+        if answer.to < self.view_request {
+            return false;
+        }
+        self.rows_request.take_if(|request| *request == answer.to);
+        match answer.reply {
+            Ok(Reply::Pane(pane)) => {
                 self.is_current = true;
-                self.is_fetching &= pane.revision > 0;
-                self.take_pane(pane);
+                self.take_pane(&pane);
                 // A search goes to its first match as soon as it has one.
                 let is_ready = |seek: &mut Seek| !matches!(seek, Seek::MatchAfter(_)) || pane.matches > 0 || !pane.busy;
-                self.arrival.take_if(is_ready).inspect(|seek| props.engine.ask(&Request::Seek(*seek)));
-            }
-            Event::Rows { first, rows } => {
-                // A row that is unchanged keeps its elements, and so any selection in them.
-                let known = |index: u32, row: &Row| {
-                    self.rows.get(index.checked_sub(self.first)? as usize).filter(|known| ***known == *row).cloned()
-                };
-                let rows = (*first..)
-                    .zip(rows)
-                    .map(|(index, row)| known(index, row).unwrap_or_else(|| Shared::new(row.clone())))
-                    .collect();
-                self.is_fetching = false;
-                if self.pane.is_some() {
-                    (self.first, self.rows, self.are_rows_stale) = (*first, rows, false);
+                if let Some(seek) = self.arrival.take_if(is_ready) {
+                    self.ask(props, &Request::Seek(seek));
                 }
             }
-            Event::Found(found) => self.arrive(found, props),
-            _ => return false,
+            Ok(Reply::Rows { first, rows }) => self.take_rows(first, rows),
+            Ok(Reply::Found(found)) => self.arrive(&found, props),
+            Ok(_) => return false,
+            Err(error) => {
+                self.is_current = true;
+                self.problem = Some(error);
+            }
         }
         true
+    }
+
+    fn take_rows(&mut self, first: u32, rows: Vec<Row>) {
+        // A row that is unchanged keeps its elements, and so any selection in them.
+        let shared = |(index, row): (u32, Row)| {
+            let known = index.checked_sub(self.first).and_then(|at| self.rows.get(at as usize));
+            known.filter(|known| ***known == row).cloned().unwrap_or_else(|| Shared::new(row))
+        };
+        self.rows = (first..).zip(rows).map(shared).collect();
+        self.first = first;
+        self.are_rows_stale = false;
     }
 
     fn take_pane(&mut self, pane: &Pane) {
@@ -314,7 +361,7 @@ impl LogView {
         }
         (self.to_reveal, self.ordinal) = (Some(found.row), found.ordinal);
         if !matches!(found.seek, Seek::Line(_)) {
-            props.command.emit(Command::Go(Route::Viewer(props.view.clone(), Some((found.line, found.line))), false));
+            props.command.emit(Command::Amend(Route::Viewer(props.view.clone(), Some((found.line, found.line)))));
         }
     }
 
@@ -325,9 +372,9 @@ impl LogView {
             let from = props.lines.filter(|_| click.shift_key()).map_or(line, |(first, _)| first);
             props
                 .command
-                .emit(Command::Go(Route::Viewer(props.view.clone(), Some((from.min(line), from.max(line)))), false));
+                .emit(Command::Amend(Route::Viewer(props.view.clone(), Some((from.min(line), from.max(line))))));
         } else if let Some(line) = number("data-unfold") {
-            props.engine.ask(&Request::Unfold(line));
+            self.ask(props, &Request::Unfold(line));
         } else if let Ok(Some(minimap)) = target.closest(".minimap") {
             let bounds = minimap.get_bounding_client_rect();
             let share = (f64::from(click.client_y()) - bounds.top()) / bounds.height();

@@ -1,7 +1,7 @@
 //! Draws lines.
 
+use crate::labels::{counted, file_name};
 use crate::protocol::{Document, Row, Span};
-use crate::report::{counted, file_name};
 use crate::ui::app::route::Route;
 use crate::ui::{Shared, link};
 use yew::prelude::*;

@@ -1,8 +1,9 @@
 //! The bars above the lines.
 
 use super::{LogView, Msg, Props};
+use crate::labels::{counted, thousands};
+use crate::model::Error;
 use crate::protocol::{Document, Filter, Pane, Seek, View};
-use crate::report::{counted, thousands};
 use crate::ui::app::{dom, failures, intake};
 use crate::ui::text;
 use yew::html::Scope;
@@ -69,7 +70,7 @@ pub fn view(log: &LogView, props: &Props, link: &Scope<LogView>) -> Html {
             {dom::toggle("Wrap", log.wraps, link.callback(|_| Msg::ToggleWrap))}
         </div>
         <div class="tools minor">
-            if pane.revision > 0 { <strong>{&pane.title}</strong>{text("why", size)} }
+            if log.pane.is_some() { <strong>{&pane.title}</strong>{text("why", size)} }
             <>{for filters}</>
             if view.filters.iter().any(|filter| !filter.hide) {
                 <label>{"Context "}<input type="number" min="0" max="99" value={view.context.to_string()} onchange={set_context} /></label>
@@ -82,11 +83,20 @@ pub fn view(log: &LogView, props: &Props, link: &Scope<LogView>) -> Html {
             }
             <form onsubmit={dom::on_submit("#line", link.callback(Msg::GoTo))}><input id="line" type="text" aria-label="Go to line" placeholder="Go to line" /></form>
         </div>
-        if let Some(problem) = &pane.problem { <p class="notice warning" role="alert">{problem}</p> }
-        if let Some(note) = &pane.note { <p class="notice">{note}</p> }
+        if let Some(problem) = &log.problem { <p class="notice warning" role="alert">{explained(std::slice::from_ref(problem), link)}</p> }
+        if !pane.omissions.is_empty() { <p class="notice">{explained(&pane.omissions, link)}</p> }
         if matches!(view.document, Document::Follow(_) | Document::NewLines) {
             {failures::large_logs(props.unread_log_bytes, dom::button("Download and search them", link.callback(|_| Msg::FetchLargeLogs)))}
         }
+    </> }
+}
+
+fn explained(errors: &[Error], link: &Scope<LogView>) -> Html {
+    const SHOWN: usize = 3;
+    html! { <>
+        {for errors.iter().take(SHOWN).map(|error| format!("{error} "))}
+        if errors.len() > SHOWN { {format!("And {}. ", counted(errors.len() - SHOWN, "more problem"))} }
+        if errors.iter().any(|error| error.cause.may_pass()) { {dom::button("Read it again", link.callback(|_| Msg::Reload))} }
     </> }
 }
 

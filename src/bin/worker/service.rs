@@ -1,0 +1,166 @@
+//! Answers the page's requests about one input.
+
+use crate::Asker;
+use crate::host::Browser;
+use crate::screen::Screen;
+use prowlight::lookups::Options;
+use prowlight::model::{Cause, Error};
+use prowlight::present;
+use prowlight::protocol::{self, Input, Offered, Reply, Request, View};
+use prowlight::scan::Blob;
+use prowlight::sources::resolve::Source;
+use prowlight::sources::{File, Host, Site};
+use prowlight::state::{Notice, Session, Stage, example};
+use prowlight::viewer::{Document, Viewer};
+use std::cell::RefCell;
+use std::rc::Rc;
+
+const HISTORY_BUILDS: usize = 12;
+const LOG_BUDGET: u64 = 30_000_000;
+const PROGRESS_MILLIS: i64 = 80;
+const OPEN_DOCUMENTS: usize = 3;
+
+pub struct Service {
+    session: Session,
+    site_problem: Option<Error>,
+    screen: Rc<RefCell<Screen>>,
+    /// It gets every snapshot.
+    opener: Asker,
+    viewer: Viewer,
+    /// The latest first.
+    documents: RefCell<Vec<(protocol::Document, Rc<Document>)>>,
+}
+
+impl Service {
+    pub fn new(inputs: &[Input], site: &str, token: Option<String>, opener: Asker) -> Self {
+        let site = Site::parse(site);
+        let is_served = inputs.iter().any(|input| matches!(input, Input::Served(_)));
+        let options = Options {
+            history: HISTORY_BUILDS,
+            log_budget: if is_served { u64::MAX } else { LOG_BUDGET },
+            // It may be meant for a GitHub that only the broken settings name.
+            token: if site.is_ok() { token } else { None },
+            ..Options::default()
+        };
+        let screen = Rc::<RefCell<Screen>>::default();
+        let shown = screen.clone();
+        let listener = move |session: &Session, notice| tell(opener, notice, session, &mut shown.borrow_mut());
+        Self {
+            site_problem: site.as_ref().err().cloned(),
+            session: Session::new(Rc::new(Browser), site.unwrap_or_default(), options, listener),
+            screen,
+            opener,
+            viewer: Viewer::default(),
+            documents: RefCell::default(),
+        }
+    }
+
+    pub async fn open(&self, inputs: Vec<Input>, blobs: Vec<Blob>) -> Result<(), Error> {
+        let mut sources = Vec::new();
+        let mut blobs = blobs.into_iter();
+        for input in inputs {
+            match input {
+                Input::Url(url) => sources.push(Source::Url(url)),
+                Input::File(path) => sources.extend(blobs.next().map(|blob| picked(&path, blob))),
+                Input::Example => sources.extend(example::sources()),
+                Input::Served(base) => sources.extend(served(&base).await?),
+            }
+        }
+        self.session.open(sources).await?;
+        if let Some(problem) = &self.site_problem {
+            self.session.warn(format!(
+                "This site's site.json is missing or not valid, so the built-in settings are used, with no token: {problem}."
+            ));
+        }
+        Ok(())
+    }
+
+    pub async fn answer(&self, request: Request, blobs: Vec<Blob>, asker: Asker) -> Result<Reply, Error> {
+        let session = &self.session;
+        match request {
+            Request::WarmUp { .. } | Request::Open { .. } => {}
+            Request::LookUp => session.look_up().await,
+            Request::List(listing) => {
+                self.screen.borrow_mut().listing = listing;
+                tell(self.opener, Notice::Changed, session, &mut self.screen.borrow_mut());
+            }
+            Request::SetRepo(repo) => session.set_repo(&repo).await?,
+            Request::SetToken(_) if self.site_problem.is_some() => {}
+            Request::SetToken(token) => session.set_token(token).await,
+            Request::FindIssues => session.find_issues().await,
+            Request::SendQueries => session.send_shown_queries().await,
+            Request::FetchLargeLogs => session.fetch_large_logs().await,
+            Request::ResolveIssue(url) => session.resolve_issue(url).await?,
+            Request::ListChanges(id) => session.list_changes(id).await?,
+            Request::Markdown(scope) => return Ok(Reply::Markdown(present::markdown::of(scope, &session.material()))),
+            Request::Draft(id) => {
+                let material = session.material();
+                let drafts = material.report.failure(id).map(|failure| present::draft::choices(failure, &material));
+                return Ok(Reply::Drafts(drafts.unwrap_or_default()));
+            }
+            Request::Folder(path) => return Ok(Reply::Folder(session.folder(path).await)),
+            Request::Load { view, baseline } => self.load(&view, baseline, blobs, asker).await?,
+            Request::View(view) => self.show(&view, asker).await?,
+            Request::Rows { first, count } => return Ok(Reply::Rows { first, rows: self.viewer.rows(first, count)? }),
+            Request::PrepareSearch => self.viewer.prepare_search().await,
+            Request::Seek(seek) => return Ok(self.viewer.seek(seek).map_or(Reply::Done, Reply::Found)),
+            Request::Unfold(line) => return Ok(self.viewer.unfold(line).map_or(Reply::Done, Reply::Pane)),
+        }
+        Ok(Reply::Done)
+    }
+
+    async fn load(&self, view: &View, baseline: Vec<String>, blobs: Vec<Blob>, asker: Asker) -> Result<(), Error> {
+        // One that lacks something may be whole this time.
+        self.documents.borrow_mut().retain(|(_, document)| document.omissions.is_empty());
+        if !baseline.is_empty() {
+            self.documents.borrow_mut().retain(|(key, _)| *key != protocol::Document::NewLines);
+            self.session
+                .set_baseline(baseline.iter().zip(blobs).map(|(path, blob)| picked(path, blob)).collect())
+                .await;
+        }
+        self.show(view, asker).await
+    }
+
+    async fn show(&self, view: &View, asker: Asker) -> Result<(), Error> {
+        let is_wanted = self.viewer.begin();
+        let known = self.documents.borrow_mut().extract_if(.., |(key, _)| *key == view.document).next();
+        let document = match known {
+            Some((_, document)) => document,
+            None => Rc::new(self.session.document(&view.document).await?),
+        };
+        self.documents.borrow_mut().truncate(OPEN_DOCUMENTS - 1);
+        self.documents.borrow_mut().insert(0, (view.document.clone(), document.clone()));
+        self.viewer.show(document, view, is_wanted, |pane| asker.tell(Reply::Pane(pane))).await
+    }
+}
+
+fn tell(opener: Asker, notice: Notice, session: &Session, screen: &mut Screen) {
+    match notice {
+        Notice::Progress(progress) if Browser.now() - screen.last_progress >= PROGRESS_MILLIS => {
+            screen.last_progress = Browser.now();
+            opener.tell(Reply::Progress(progress));
+        }
+        Notice::Preview(rows) => opener.tell(Reply::Preview(rows)),
+        Notice::Changed if session.state().stage != Stage::Empty => opener.tell(screen.snapshot(session)),
+        Notice::Progress(_) | Notice::Changed => {}
+    }
+}
+
+/// A browser gives a path only to the files of a folder.
+fn picked(path: &str, blob: Blob) -> Source {
+    let files = vec![File::local(path, blob)];
+    if path.contains('/') { Source::Folder(files) } else { Source::Files(files) }
+}
+
+async fn served(base: &str) -> Result<Vec<Source>, Error> {
+    let manifest = async { Browser.get(&format!("{base}inputs.json"), &[]).await?.json::<Vec<Offered>>().await };
+    let is_gone = |_| Error::new(Cause::Network, "`prowlight serve` is not running here any more. Start it again.");
+    let source = |offered| match offered {
+        Offered::Link(url) => Source::Url(url),
+        Offered::File { path, size, href, is_named } => {
+            let files = vec![File::remote(path, size, format!("{base}{href}"))];
+            if is_named { Source::Files(files) } else { Source::Folder(files) }
+        }
+    };
+    Ok(manifest.await.map_err(is_gone)?.into_iter().map(source).collect())
+}

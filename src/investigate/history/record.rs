@@ -1,0 +1,94 @@
+//! What history keeps of one build, and how a test fared in it.
+
+use crate::explain::Symptom;
+use crate::formats::names;
+use crate::model::{Failure, Kind, Mark, Outcome, Run, Status};
+use foldhash::HashSet;
+use serde::{Deserialize, Serialize};
+
+/// This many tests with one symptom are an outage rather than each test's own failure.
+const OUTAGE_TESTS: usize = 5;
+
+/// A finished build's is cached, if all of it was read.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct RunRecord {
+    pub run: Run,
+    /// What is missing could overturn any pass or failure, so nothing else here counts without this.
+    pub is_whole: bool,
+    /// In the order of their names.
+    pub failed: Vec<PastFailure>,
+    /// As in `Passes`.
+    pub passed: HashSet<u64>,
+    pub whole_suites: HashSet<u64>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct PastFailure {
+    /// Without its long texts.
+    pub failure: Failure,
+    pub test_id: u64,
+    pub symptom: Symptom,
+    pub from_junit: bool,
+    /// How many failures of the build shared the symptom.
+    pub together: usize,
+}
+
+/// A failure whose past is asked for.
+pub struct Test<'a> {
+    pub failure: &'a Failure,
+    pub test_id: u64,
+    pub symptom: &'a Symptom,
+    /// Its file was cut, so it may lack its suite or the end of its message.
+    pub may_be_cut: bool,
+}
+
+impl RunRecord {
+    pub(super) fn mark(&self, test: &Test) -> Mark {
+        match self.compare(test) {
+            _ if !self.is_whole => Mark::Unread,
+            Mark::NotRun | Mark::Differed | Mark::Outage if test.may_be_cut => Mark::Unread,
+            mark => mark,
+        }
+    }
+
+    fn compare(&self, test: &Test) -> Mark {
+        let Some(past) = self.failure_of(test.failure) else {
+            return if self.shows_pass(test) { Mark::Passed } else { Mark::NotRun };
+        };
+        let differs = past.symptom.key != test.symptom.key;
+        match past.failure.status {
+            _ if differs && past.together >= OUTAGE_TESTS => Mark::Outage,
+            Status::Flaky => Mark::Flaked,
+            // It was merely running when the job was stopped.
+            Status::Unfinished if test.failure.status != Status::Unfinished => Mark::NotRun,
+            // The job's own faults name their kind, and their details differ each time.
+            _ if differs && test.failure.kind != Kind::Infra => Mark::Differed,
+            _ => Mark::Failed,
+        }
+    }
+
+    fn failure_of(&self, failure: &Failure) -> Option<&PastFailure> {
+        let is_same = |past: &&PastFailure| {
+            // A console prints labels that JUnit may leave out.
+            let unlabelled = names::split_last_tag(&past.failure.name).filter(|_| !past.from_junit);
+            let has_name =
+                past.failure.name == failure.name || unlabelled.is_some_and(|(name, _)| failure.name == name);
+            has_name && names::same_suite(past.failure.suite.as_deref(), failure.suite.as_deref())
+        };
+        let from_name = &self.failed[self.failed.partition_point(|past| past.failure.name < failure.name)..];
+        from_name.iter().take_while(|past| past.failure.name.starts_with(failure.name.as_str())).find(is_same)
+    }
+
+    fn shows_pass(&self, test: &Test) -> bool {
+        let is_named = self.passed.contains(&test.test_id);
+        let is_in_whole_suite = self.whole_suites.contains(&names::suite_id(test.failure.suite.as_deref()));
+        match test.failure.kind {
+            Kind::Test => is_named || is_in_whole_suite,
+            // A build that ended without a fault of the job's own was spared this one, however its tests fared.
+            Kind::Infra if self.run.result == Outcome::Failed => {
+                self.failed.iter().all(|past| past.failure.kind != Kind::Infra)
+            }
+            _ => is_named || is_in_whole_suite || self.run.result == Outcome::Passed,
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! Makes the documents that the viewer shows.
+
+use super::compare::{self, Baseline};
+use super::logs::{self, Logs};
+use super::{Context, Patch};
+use crate::labels::{counted, size_label};
+use crate::limits::MERGED_LINES;
+use crate::model::{Cause, Error, Gap, Masked, Purpose};
+use crate::pipeline::detail;
+use crate::protocol::{self, Folder};
+use crate::scan::unpack::Form;
+use crate::sources::link::refused;
+use crate::sources::{File, Files, layout};
+use crate::viewer::Document;
+use std::cell::{Cell, OnceCell};
+use std::rc::Rc;
+
+/// A merged document also tells how much it left for lack of consent.
+pub async fn open(
+    context: &Context<'_>,
+    wanted: &protocol::Document,
+    baseline: Baseline,
+) -> Result<(Document, Option<Patch>), Error> {
+    let input = &context.input;
+    let (mut document, unread_log_bytes) = match wanted {
+        protocol::Document::MainLog => {
+            let path = input.main_log.as_ref().or(input.files.first().map(|file| &file.path));
+            (of_file(context, path.ok_or_else(|| refused("There is no log here."))?).await?, None)
+        }
+        protocol::Document::File(path) => (of_file(context, path).await?, None),
+        protocol::Document::Follow(names) => {
+            let logs = Logs::of_input(context, Purpose::Clues).await;
+            (followed(context, &logs, names).await?, Some(logs.unread_bytes))
+        }
+        protocol::Document::NewLines => {
+            let comparison = compare::compare(context, baseline).await?;
+            let title = format!("Lines that {} lacks, worst first", comparison.baseline);
+            let lines = comparison.lines.iter().map(|line| (&line.source, line.line, line.text.as_str()));
+            (merged(title, lines, &comparison.gaps).await?, Some(comparison.unread_log_bytes))
+        }
+    };
+    document.error_pattern = context.platform.site.error_pattern();
+    Ok((document, unread_log_bytes.map(Patch::LargeLogs)))
+}
+
+pub async fn folder(context: &Context<'_>, path: String) -> Folder {
+    let (files, problem) = context.input.all_files().await.into_parts();
+    Folder { entries: layout::entries(&files.unwrap_or_default(), &path), path, problem }
+}
+
+async fn find(context: &Context<'_>, path: &str) -> Result<Rc<File>, Error> {
+    let among = |files: &Files| files.iter().find(|file| file.path == path).cloned();
+    if let Some(file) = among(&context.input.files) {
+        return Ok(file);
+    }
+    among(&context.input.all_files().await.whole()?)
+        .ok_or_else(|| Error::new(Cause::Absent, format!("There is no file {path} here.")))
+}
+
+async fn of_file(context: &Context<'_>, path: &str) -> Result<Document, Error> {
+    let file = find(context, path).await?;
+    let task = format!("Opening {path}");
+    let done = Cell::new(0);
+    let progress = |bytes| {
+        done.update(|done| done + bytes);
+        context.progress(&task, done.get(), 0);
+    };
+    let (opened, fault) = file.open(context.platform, &progress).await.into_parts();
+    // What there is of it is shown now, and opening it again tries for the rest.
+    file.forget_passing_fault();
+    let fault = fault.map(|fault| fault.about(path));
+    let Some(opened) = opened else { return Err(fault.unwrap_or_else(|| refused("It cannot be opened."))) };
+    match opened.form {
+        Form::Text => {}
+        Form::Binary => return Err(refused(format!("{path} is a binary file."))),
+        Form::Unsupported(packer) => {
+            return Err(refused(format!("{path} is packed with {packer}, which is not read.")));
+        }
+        Form::Zip | Form::Tar => {
+            return Err(refused(format!("{path} is an archive. Download it and drop it here to see its files.")));
+        }
+    }
+    let mut document = Document::open(path.to_owned(), opened.blob.clone(), &opened.index).await?;
+    document.omissions.extend(fault);
+    let places = context.report.failures.iter().flat_map(|failure| detail::places(context.evidence.of(failure)));
+    document.failures = places.filter(|finding| finding.source == path).map(|finding| finding.line).collect();
+    Ok(document)
+}
+
+async fn followed(context: &Context<'_>, logs: &Logs, names: &[String]) -> Result<Document, Error> {
+    let mut followed = logs::follow(context, &logs.files, &[names.to_vec()]).await?;
+    let hits = followed.trail.merged();
+    let lines = hits.iter().take(MERGED_LINES).map(|hit| (&logs.files[hit.log].path, hit.line, hit.text.as_str()));
+    let title = format!("{}, merged by time", counted(logs.files.len(), "log"));
+    let mut document = merged(title, lines, &[&logs.gaps[..], &followed.gaps].concat()).await?;
+    if logs.unread_bytes > 0 {
+        let message = format!("{} of large logs were not downloaded.", size_label(logs.unread_bytes));
+        document.omissions.push(Error::new(Cause::Limit, message));
+    }
+    let left_out = hits.len().saturating_sub(MERGED_LINES) + followed.trail.left_out;
+    if left_out > 0 {
+        let message = format!("{} past the limit were left out.", counted(left_out, "line"));
+        document.omissions.push(Error::new(Cause::Limit, message));
+    }
+    document.names = names.to_vec();
+    document.learned = followed.learned.pop().unwrap_or_default();
+    Ok(document)
+}
+
+async fn merged(
+    title: String,
+    lines: impl Iterator<Item = (&Masked, u32, &str)>,
+    gaps: &[Gap],
+) -> Result<Document, Error> {
+    let (origins, text): (Vec<_>, String) =
+        lines.map(|(source, line, text)| ((source.to_string(), line), format!("{text}\n"))).unzip();
+    let mut document = Document::open(title, text.into(), &OnceCell::new()).await?;
+    document.origins = origins;
+    document.omissions = gaps.iter().map(|gap| gap.error.clone()).collect();
+    Ok(document)
+}

@@ -1,0 +1,100 @@
+//! What is said about a failure or a report, once, for the terminal, Markdown and the page to draw.
+
+use super::{FailureId, Mark, Masked};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Fact {
+    pub topic: Topic,
+    pub items: Vec<Phrase>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Topic {
+    During,
+    At,
+    State,
+    Clues,
+    History,
+    Since,
+    Issues,
+    Search,
+    Changes,
+    Rerun,
+    SeenIn,
+    NotRead,
+}
+
+impl Topic {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::During => "During",
+            Self::At => "At",
+            Self::State => "State",
+            Self::Clues => "Clue",
+            Self::History => "History",
+            Self::Since => "Since",
+            Self::Issues => "Issue",
+            Self::Search => "Search",
+            Self::Changes => "Change",
+            Self::Rerun => "Rerun",
+            Self::SeenIn => "Seen in",
+            Self::NotRead => "Not read",
+        }
+    }
+}
+
+/// Its pieces are drawn in a row, and bring their own spaces.
+pub type Phrase = Vec<Piece>;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Piece {
+    /// Our own words, which Markdown may take as they are.
+    Words(String),
+    Strong(String),
+    Aside(String),
+    Badge(String, Tone),
+    /// Someone else's prose, such as an issue's title.
+    Quote(String),
+    /// Text from a log.
+    Code(String),
+    /// A label that is someone else's text, and its web address if one is known.
+    Link(String, Option<String>),
+    /// A place in the source, with the whole path.
+    Source(String, Option<String>),
+    /// A line of one of the input's files.
+    InFile(Masked, u32),
+    /// The job's name, with the address of its builds.
+    Job(Masked, Option<Masked>),
+    /// One of the report's runs, or else the build itself.
+    Run(Masked),
+    /// One for each of the report's runs.
+    Marks(Vec<Mark>),
+    /// Only the page can take it up.
+    Offer(Offer),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Tone {
+    Open,
+    Closed,
+    Note,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Offer {
+    ListChanges(FailureId),
+    /// With the issue's address.
+    ResolveIssue(Masked),
+    Retry,
+}
+
+/// A list below the cards.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Footnote {
+    pub topic: Topic,
+    pub title: String,
+    /// It answers the user's question, so it is not folded away.
+    pub is_prominent: bool,
+    pub items: Vec<Phrase>,
+}

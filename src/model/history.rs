@@ -1,0 +1,192 @@
+//! How a test fared in other builds.
+
+use super::{Change, FailureId, Masked, Outcome};
+use crate::labels::counted;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    pub id: Masked,
+    pub job: Masked,
+    /// A `gs://` address, which Prowlight opens.
+    pub url: Option<Masked>,
+    pub result: Outcome,
+    pub started: Option<Masked>,
+    pub commit: Option<Masked>,
+    pub kubernetes_commit: Option<Masked>,
+    pub pull: Option<u64>,
+    /// Absent if the build could not be read.
+    pub failures: Option<usize>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct History {
+    pub verdict: Verdict,
+    /// Absent where a build that could not be read may be the one.
+    pub last_passed: Option<Masked>,
+    pub first_failed: Option<Masked>,
+    /// The builds between which it began to fail. Gaps widen it.
+    pub onset: Option<Onset>,
+    /// One for each of the report's runs.
+    pub marks: Vec<Mark>,
+    /// The commits between the two builds of the onset.
+    pub range: Option<CommitRange>,
+    /// The changes in that range, once asked.
+    pub changes: Option<Vec<Change>>,
+    /// Other pull requests on which the test failed.
+    pub other_pulls: Option<Vec<u64>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Onset {
+    pub green: Masked,
+    pub red: Masked,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CommitRange {
+    pub repo: Masked,
+    pub from: Masked,
+    pub to: Masked,
+    pub url: Masked,
+}
+
+impl History {
+    fn count(&self, wanted: Mark) -> usize {
+        self.marks.iter().filter(|mark| **mark == wanted).count()
+    }
+
+    /// Whether the test has failed this way before.
+    pub fn is_familiar(&self) -> bool {
+        self.count(Mark::Failed) + self.count(Mark::Flaked) > 0
+    }
+
+    /// The counts behind the verdict.
+    pub fn summary(&self) -> String {
+        let mut parts = vec![self.tally()];
+        let differed = self.count(Mark::Differed);
+        if differed > 0 {
+            parts.push(format!("{} with another symptom", counted(differed, "failure")));
+        }
+        let uncounted = self.count(Mark::Outage) + self.count(Mark::NotRun);
+        if uncounted > 0 {
+            parts.push(format!("{uncounted} more not counted"));
+        }
+        let unread = self.count(Mark::Unread);
+        if unread > 0 {
+            parts.push(format!("{} could not be read", counted(unread, "build")));
+        }
+        match self.other_pulls.as_deref() {
+            Some([]) => parts.push("it failed on no other pull request".to_owned()),
+            Some(pulls) => parts.push(format!("it also fails on {}", counted(pulls.len(), "other pull request"))),
+            None => {}
+        }
+        parts.join("; ")
+    }
+
+    fn tally(&self) -> String {
+        let ran = self.marks.iter().filter(|mark| mark.counts()).count();
+        let passed = self.count(Mark::Passed);
+        let builds = counted(ran, "earlier build");
+        let has_gaps = self.count(Mark::Unread) > 0;
+        match self.verdict {
+            _ if ran == 0 && has_gaps => "no build that was read ran it".to_owned(),
+            _ if ran == 0 => "no earlier build ran it".to_owned(),
+            _ if passed == ran => format!("passed in {passed} of {builds}"),
+            Verdict::Regressed if !has_gaps => {
+                let since_pass = self.marks.iter().take_while(|mark| **mark != Mark::Passed);
+                let streak = since_pass.filter(|mark| mark.counts()).count() + 1;
+                format!("failing for {streak} builds in a row; passed in {passed} before")
+            }
+            _ => format!("failed in {} of {builds}", ran - passed),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    Regressed,
+    Flaky,
+    New,
+    AlwaysFailing,
+    #[default]
+    Unknown,
+}
+
+impl Verdict {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Regressed => "regressed",
+            Self::Flaky => "flaky",
+            Self::New => "new",
+            Self::AlwaysFailing => "always failing",
+            Self::Unknown => "unknown",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Mark {
+    Passed,
+    Failed,
+    /// Failed with another symptom.
+    Differed,
+    /// Failed, then passed on a retry.
+    Flaked,
+    /// Fell with many others to an unrelated symptom.
+    Outage,
+    NotRun,
+    /// The build, or a part of it, could not be read.
+    Unread,
+}
+
+impl Mark {
+    /// Whether it says anything about the test itself.
+    pub fn counts(self) -> bool {
+        !matches!(self, Self::Outage | Self::NotRun | Self::Unread)
+    }
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Passed => "passed",
+            Self::Failed => "failed",
+            Self::Differed => "failed differently",
+            Self::Flaked => "flaked",
+            Self::Outage => "outage",
+            Self::NotRun => "not run",
+            Self::Unread => "not read",
+        }
+    }
+}
+
+/// As text, oldest first.
+pub fn strip(marks: &[Mark]) -> String {
+    let sign = |mark: &Mark| match mark {
+        Mark::Passed => '✓',
+        Mark::Failed => '✗',
+        Mark::Differed => 'x',
+        Mark::Flaked => '~',
+        Mark::Outage => '!',
+        Mark::NotRun => '·',
+        Mark::Unread => '?',
+    };
+    marks.iter().rev().map(sign).collect()
+}
+
+/// The tests of a job that failed with one symptom, against the report's runs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GridGroup {
+    pub symptom: Masked,
+    /// Failures with it, in all the runs.
+    pub count: usize,
+    pub tests: Vec<GridRow>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GridRow {
+    pub id: FailureId,
+    pub name: Masked,
+    pub marks: Vec<Mark>,
+}

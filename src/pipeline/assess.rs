@@ -1,0 +1,152 @@
+//! From the contents of files to a report: explained, masked, grouped and in order.
+
+use super::{Contents, summary, verdict};
+use crate::explain::{Symptom, groups};
+use crate::formats::prow_json::{self, Record, Records};
+use crate::formats::reconcile::{Merged, reconcile};
+use crate::formats::{Finding, Findings, Mention, Passes};
+use crate::model::{Build, Cause, Failure, FailureId, Gap, Masked, Outcome, Report, Subject};
+use crate::related::repo;
+use crate::vocabulary::time;
+use foldhash::HashMap;
+
+/// What is known beside the files.
+pub struct Circumstances<'a> {
+    /// What the build's address says of it.
+    pub facts: Option<&'a Build>,
+    /// From finding the files.
+    pub gaps: &'a [Gap],
+    pub warnings: &'a [String],
+    pub now: i64,
+}
+
+pub struct Assessment {
+    pub report: Report,
+    pub evidence: Evidence,
+}
+
+/// What details and look-ups are made from. Its text is not masked.
+#[derive(Default)]
+pub struct Evidence {
+    cases: HashMap<FailureId, Case>,
+    pub suite_mentions: Vec<Mention>,
+    pub passes: Passes,
+    /// A time within months of the build's.
+    pub near: i64,
+}
+
+/// What lies behind one failure of the report.
+pub struct Case {
+    pub merged: Merged,
+    pub symptom: Symptom,
+}
+
+impl Evidence {
+    /// For a failure of the report that this came with.
+    pub fn of(&self, failure: &Failure) -> &Case {
+        &self.cases[&failure.id]
+    }
+}
+
+pub fn assess(contents: Contents, circumstances: &Circumstances) -> Assessment {
+    let mut warnings = [circumstances.warnings, &contents.all_warnings()].concat();
+    let Contents { findings, records, gaps, issues, .. } = contents;
+    let gaps = [circumstances.gaps, &gaps].concat();
+    let job_faults = records.findings();
+    let ending = Ending::of(&records, &findings, &job_faults, &gaps, circumstances.now);
+    let build = build(&records, circumstances.facts);
+    let started = build.as_ref().and_then(|build| time::rfc3339(build.started.as_deref()?));
+
+    let Findings { failures, fallback, passes, suite_mentions, changes, .. } = findings;
+    let all_findings = failures.list.into_iter().chain(job_faults).collect();
+    let reconciled = reconcile(all_findings, fallback, &passes, ending.presumed);
+    let (mut failures, cases, groups) = summarise(reconciled.failures);
+    failures.sort_by_key(|failure| (failure.group, failure.status));
+
+    if records.are_of_several_builds() {
+        warnings.push(
+            "These files are of several builds, and their results are mixed. Open one build's folder.".to_owned(),
+        );
+    }
+    if ending.result == Outcome::Running {
+        warnings.push("Prow uploads a build's logs and artifacts when it ends. Open it again then.".to_owned());
+    }
+    let mut report = Report {
+        subject: build.map_or(Subject::Log, |build| Subject::Build(Box::new(build))),
+        result: ending.result,
+        tests: if gaps.is_empty() { passes.ran() } else { 0 },
+        failures,
+        groups,
+        folded: reconciled.folded.iter().map(Masked::new).collect(),
+        changes,
+        gaps,
+        warnings: warnings.iter().map(Masked::new).collect(),
+        ..Report::default()
+    };
+    report.verdict =
+        verdict::line(&report, &verdict::Extras { issues: issues.len(), was_abandoned: ending.was_abandoned });
+    let near = started.unwrap_or(circumstances.now);
+    Assessment { report, evidence: Evidence { cases, suite_mentions, passes, near } }
+}
+
+fn summarise(all: Vec<Merged>) -> (Vec<Failure>, HashMap<FailureId, Case>, Vec<crate::model::Group>) {
+    let (mut failures, symptoms): (Vec<Failure>, Vec<Symptom>) = all.iter().map(summary::of).unzip();
+    let groups = groups::assign(&mut failures, &symptoms);
+    let mut cases = HashMap::default();
+    for ((failure, merged), symptom) in failures.iter_mut().zip(all).zip(symptoms) {
+        while cases.contains_key(&failure.id) {
+            failure.id = failure.id.next();
+        }
+        cases.insert(failure.id, Case { merged, symptom });
+    }
+    (failures, cases, groups)
+}
+
+/// How the run ended.
+struct Ending {
+    /// What may be stated.
+    result: Outcome,
+    /// What chooses the cards. It is the logs' word where the result is not known.
+    presumed: Outcome,
+    /// It began too long ago to be running, and recorded no end.
+    was_abandoned: bool,
+}
+
+impl Ending {
+    fn of(records: &Records, findings: &Findings, job_faults: &[Finding], gaps: &[Gap], now: i64) -> Self {
+        let recorded = if records.are_of_one_build() { records.outcome() } else { Outcome::Unknown };
+        if !matches!(recorded, Outcome::Running | Outcome::Unknown) {
+            return Self { result: recorded, presumed: recorded, was_abandoned: false };
+        }
+        // Where a bucket cannot be listed, a record that is refused looks like one that is absent.
+        let hides_record = |gap: &Gap| Record::by_name(&gap.source).is_some() || gap.error.cause == Cause::Private;
+        let may_lack_record = gaps.iter().any(hides_record);
+        let is_unended = recorded == Outcome::Running && !may_lack_record;
+        if is_unended && records.may_be_running(now) {
+            return Self { result: recorded, presumed: recorded, was_abandoned: false };
+        }
+        let presumed = match findings.outcome {
+            _ if !job_faults.is_empty() => Outcome::Failed,
+            _ if findings.failures.list.iter().any(|finding| finding.name == prow_json::ABORTED) => Outcome::Aborted,
+            Outcome::Passed if !gaps.is_empty() || !findings.doubts.is_empty() || is_unended => Outcome::Unknown,
+            outcome => outcome,
+        };
+        let result = if may_lack_record { Outcome::Unknown } else { presumed };
+        Self { result, presumed, was_abandoned: is_unended }
+    }
+}
+
+/// The build's own records come before what its address says.
+fn build(records: &Records, from_address: Option<&Build>) -> Option<Build> {
+    let own = if records.are_of_one_build() { records.build() } else { from_address?.clone() };
+    let address = from_address.cloned().unwrap_or_default();
+    Some(Build {
+        job: own.job.or(address.job),
+        job_folder: address.job_folder,
+        id: own.id.or(address.id),
+        url: own.url.or(address.url),
+        repo: own.repo.or(address.repo).filter(|name| repo::is_valid(name)),
+        pull: own.pull.or(address.pull),
+        ..own
+    })
+}

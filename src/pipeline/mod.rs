@@ -1,0 +1,14 @@
+//! From files to a report, with no state of its own: `read` gives their contents, and `assess` the report.
+
+mod assess;
+mod contents;
+pub mod detail;
+mod json;
+mod parse;
+mod read;
+mod summary;
+mod verdict;
+
+pub use assess::{Assessment, Case, Circumstances, Evidence, assess};
+pub use contents::Contents;
+pub use read::{Observer, Unobserved, read};

@@ -1,0 +1,147 @@
+//! Gives a text to the parser that its content calls for.
+
+use super::contents::MainLog;
+use super::read::Meter;
+use super::{Contents, json};
+use crate::formats::{Findings, LogParser, changes, junit};
+use crate::labels::{counted, size_label};
+use crate::limits;
+use crate::model::{Cause, Error, Outcome, Retrieved};
+use crate::protocol::Row;
+use crate::scan::prefix::plain_text;
+use crate::scan::{LineIndex, Splitter, decode, without_last_stump};
+use crate::sources::{File, Opened, Platform};
+use crate::viewer::paint;
+use std::ops::ControlFlow;
+use std::rc::Rc;
+
+/// A smaller log is read before a preview could be drawn.
+const PREVIEW_FROM_BYTES: u64 = 16 << 20;
+const PREVIEW_LINES: u32 = 40;
+const PROGRESS_BYTES: u64 = 8 << 20;
+
+/// `is_cut` says that the text ends early.
+pub(super) async fn text(
+    platform: &Platform,
+    file: &File,
+    opened: &Opened,
+    is_cut: bool,
+    meter: &Meter<'_>,
+) -> Retrieved<Contents> {
+    let text = Text { platform, file, opened, is_cut, meter };
+    let retrieved = text.parse().await.unwrap_or_else(Retrieved::Unreadable);
+    retrieved.map(|contents| Contents { has_text: true, ..contents })
+}
+
+struct Text<'a> {
+    platform: &'a Platform,
+    file: &'a File,
+    opened: &'a Opened,
+    is_cut: bool,
+    meter: &'a Meter<'a>,
+}
+
+impl Text<'_> {
+    async fn parse(&self) -> Result<Retrieved<Contents>, Error> {
+        let (path, blob) = (&self.file.path, &self.opened.blob);
+        let head = self.opened.head()?.replace('\u{a0}', " ");
+        let start = head.trim_start_matches('\u{feff}').trim_start();
+        if let Some(contents) = json::read(path, start, blob)? {
+            return Ok(contents);
+        }
+        if junit::is_junit(start) {
+            let findings = junit::read(blob, start, path);
+            self.meter.add(&format!("Reading {path}"), blob.size());
+            return Ok(findings.map(|findings| Contents { findings, ..Contents::default() }));
+        }
+        self.preview(&head);
+        let mut contents = self.read_log().await?;
+        if changes::is_merge_log(&plain_text(&start[..start.floor_char_boundary(2000)])) {
+            self.read_changes(&mut contents)?;
+        }
+        if blob.size() == 0 {
+            contents.warnings.push(format!("{path}: it is empty."));
+        }
+        Ok(Retrieved::new(contents, foreign_kind(start)))
+    }
+
+    fn preview(&self, head: &str) {
+        if self.opened.blob.size() >= PREVIEW_FROM_BYTES {
+            let row =
+                |(line, text): (u32, &str)| Row { line, spans: paint::spans(text.as_bytes(), None), ..Row::default() };
+            self.meter.observer.preview((1..=PREVIEW_LINES).zip(head.lines()).map(row).collect());
+        }
+    }
+
+    async fn read_log(&self) -> Result<Contents, Error> {
+        let path = &self.file.path;
+        let blob = &if self.is_cut { without_last_stump(&self.opened.blob)? } else { self.opened.blob.clone() };
+        let mut parser = LogParser::new(self.platform.site.error_pattern());
+        let mut index = LineIndex::default();
+        let mut splitter = Splitter::default();
+        let task = format!("Reading {path}");
+        let mut told = 0;
+        let block = |offset: u64, block: &[u8]| {
+            index.add_block(offset, parser.block(block));
+            if offset - told > PROGRESS_BYTES {
+                self.meter.add(&task, offset - told);
+                told = offset;
+            }
+            ControlFlow::Continue(())
+        };
+        splitter.run(blob, block).await?;
+        self.meter.add(&task, blob.size() - told);
+        if !self.is_cut {
+            self.opened.index.get_or_init(|| Rc::new(index));
+        }
+        self.opened.is_log.set(true);
+
+        let findings = parser.finish(path);
+        let main_log = MainLog {
+            is_build_log: *path == "build-log.txt",
+            has_failures: !findings.failures.list.is_empty(),
+            size: blob.size(),
+            path: path.clone(),
+        };
+        let mut contents = Contents { findings, main_log: Some(main_log), ..Contents::default() };
+        if splitter.cut_lines > 0 {
+            let limit = size_label(limits::LINE_BYTES as u64);
+            contents
+                .warnings
+                .push(format!("{path}: {} cut at the limit of {limit}.", counted(splitter.cut_lines, "line")));
+        }
+        Ok(contents)
+    }
+
+    fn read_changes(&self, contents: &mut Contents) -> Result<(), Error> {
+        if self.opened.blob.size() > limits::DOCUMENT_BYTES {
+            let limit = size_label(limits::DOCUMENT_BYTES);
+            contents
+                .warnings
+                .push(format!("{}: its commits were not listed, since it is over {limit}.", self.file.path));
+            return Ok(());
+        }
+        let text = plain_text(&decode::to_string(&self.opened.blob)?);
+        // A message may quote a failure, but a job may also print its commit before it runs.
+        if contents.findings.outcome == Outcome::Unknown || changes::is_all_from_git(&text) {
+            contents.findings = Findings::default();
+        }
+        contents.findings.changes = changes::read_log(&text);
+        Ok(())
+    }
+}
+
+/// A text that may hold results, which reading it as a log does not find.
+fn foreign_kind(start: &str) -> Option<Error> {
+    let is_page = regex!(r"^(<!--(?s:.*?)-->\s*)*(?i-u:<!doctype html|<html)").is_match(start);
+    let is_web_archive =
+        regex!(r"(?m)^Content-Type: multipart/related").is_match(start) && start.starts_with(['F', 'M']);
+    if is_page || is_web_archive {
+        return Some(Error::new(Cause::Input, "it is a web page, not a log. Open the raw log instead"));
+    }
+    let tool = junit::foreign_report(start)?;
+    Some(Error::new(
+        Cause::Input,
+        format!("it is a report of {tool}, which is not read. Have the tests write JUnit XML"),
+    ))
+}

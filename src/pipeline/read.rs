@@ -1,0 +1,193 @@
+//! Reads files, a few at a time, and the members of those that are archives.
+
+use super::{Contents, parse};
+use crate::labels::thousands;
+use crate::limits;
+use crate::model::{Cause, Error, Gap, Purpose, Retrieved};
+use crate::protocol::{Progress, Row};
+use crate::scan::unpack::{self, Form};
+use crate::sources::{File, Files, Opened, Platform, cause_of, layout};
+use futures::StreamExt;
+use std::cell::Cell;
+use std::rc::Rc;
+
+const FILES_AT_ONCE: usize = 12;
+/// Between two interim reports there is this pause, and this many times as long as the last one took to make.
+const INTERIM_PAUSE_MILLIS: i64 = 300;
+const INTERIM_PAUSE_FACTOR: i64 = 8;
+
+/// Someone who waits for the reading.
+pub trait Observer {
+    fn progress(&self, _progress: Progress) {}
+
+    /// The first lines of a long log.
+    fn preview(&self, _rows: Vec<Row>) {}
+
+    /// Some failures have been found, and files are left. `so_far` is costly.
+    fn interim(&self, _so_far: &dyn Fn() -> Contents) {}
+}
+
+pub struct Unobserved;
+
+impl Observer for Unobserved {}
+
+/// The `named` ones among the files are read whatever their paths.
+pub async fn read(platform: &Platform, mut files: Files, named: &Files, observer: &dyn Observer) -> Contents {
+    let meter = Meter { observer, done: Cell::new(0), total: Cell::new(0) };
+    let mut contents = Contents::default();
+    for depth in 0..=limits::NESTING {
+        let room = limits::FILES.saturating_sub(contents.files.len());
+        if files.len() > room {
+            files.truncate(room);
+            contents
+                .gaps
+                .push(past_limit(format!("Only the first {} files were read.", thousands(limits::FILES as u64))));
+        }
+        let is_alone = depth == 0 && files.len() == 1;
+        let is_for_cards = layout::for_cards(&[&contents.files[..], &files].concat());
+        let named: foldhash::HashSet<&str> = named.iter().map(|file| file.path.as_str()).collect();
+        let (wanted, others): (Files, Files) =
+            files.into_iter().partition(|file| is_for_cards(file) || named.contains(file.path.as_str()));
+        contents.files.extend(others);
+        let parts = Reader { platform, meter: &meter, is_alone }.read_all(wanted, &contents).await;
+        files = Files::new();
+        for part in parts {
+            contents.absorb(part.contents);
+            files.extend(part.members);
+        }
+        if files.is_empty() {
+            return contents;
+        }
+    }
+    contents
+        .gaps
+        .push(past_limit(format!("Archives nested deeper than the limit of {} were not opened.", limits::NESTING)));
+    contents
+}
+
+fn past_limit(message: String) -> Gap {
+    Gap::new("some files", Purpose::Failures, Error::new(Cause::Limit, message))
+}
+
+/// Counts the bytes of all files that are being read.
+pub(super) struct Meter<'a> {
+    pub observer: &'a dyn Observer,
+    done: Cell<u64>,
+    total: Cell<u64>,
+}
+
+impl Meter<'_> {
+    pub fn add(&self, task: &str, bytes: u64) {
+        let done = self.done.get() + bytes;
+        self.done.set(done);
+        let total = if done > self.total.get() { 0 } else { self.total.get() };
+        self.observer.progress(Progress { task: task.to_owned(), done, total });
+    }
+
+    fn expect(&self, bytes: u64) {
+        self.total.update(|total| total + bytes);
+    }
+}
+
+/// What one file gave.
+struct Part {
+    contents: Contents,
+    /// Of an archive.
+    members: Files,
+}
+
+struct Reader<'a> {
+    platform: &'a Platform,
+    meter: &'a Meter<'a>,
+    /// An archive that is the whole input needs no folder of its own.
+    is_alone: bool,
+}
+
+impl Reader<'_> {
+    /// In the order given, so that the report does not depend on which download ends first.
+    async fn read_all(&self, files: Files, earlier: &Contents) -> Vec<Part> {
+        self.meter.expect(files.iter().map(|file| file.size + file.download_size()).sum());
+        let mut parts: Vec<Option<Part>> = files.iter().map(|_| None).collect();
+        let mut left = parts.len();
+        let read = async |(at, file): (usize, Rc<File>)| (at, self.read_file(file).await);
+        let mut pending =
+            futures::stream::iter(files.into_iter().enumerate()).map(read).buffer_unordered(FILES_AT_ONCE);
+        let host = &self.platform.host;
+        let mut next_interim = 0;
+        while let Some((at, part)) = pending.next().await {
+            let has_failures = !part.contents.findings.failures.list.is_empty();
+            parts[at] = Some(part);
+            left -= 1;
+            let start = host.now();
+            if has_failures && left > 0 && start >= next_interim {
+                self.meter.observer.interim(&|| {
+                    let mut so_far = earlier.clone();
+                    parts.iter().flatten().for_each(|part| so_far.absorb(part.contents.clone()));
+                    so_far
+                });
+                next_interim = host.now() + INTERIM_PAUSE_MILLIS + INTERIM_PAUSE_FACTOR * (host.now() - start);
+            }
+        }
+        parts.into_iter().flatten().collect()
+    }
+
+    async fn read_file(&self, file: Rc<File>) -> Part {
+        let task = format!("{} {}", if file.download_size() > 0 { "Downloading" } else { "Opening" }, file.path);
+        let mut members = Files::new();
+        let retrieved = match file.open(self.platform, &|bytes| self.meter.add(&task, bytes)).await {
+            Retrieved::Whole(opened) => self.read_opened(&file, &opened, None, &mut members).await,
+            Retrieved::Partial(opened, fault) => self.read_opened(&file, &opened, Some(fault), &mut members).await,
+            Retrieved::Absent(error) => Retrieved::Absent(error),
+            Retrieved::Unreadable(error) => Retrieved::Unreadable(error),
+        };
+        let mut contents = Contents::of_file(&file.path, retrieved);
+        if members.is_empty() {
+            contents.files.push(file);
+        }
+        Part { contents, members }
+    }
+
+    /// `fault` is why its end is missing, which also explains any fault in parsing it.
+    async fn read_opened(
+        &self,
+        file: &File,
+        opened: &Opened,
+        fault: Option<Error>,
+        members: &mut Files,
+    ) -> Retrieved<Contents> {
+        self.meter.expect(opened.blob.size().saturating_sub(file.size));
+        let retrieved = match opened.form {
+            Form::Text => parse::text(self.platform, file, opened, fault.is_some(), self.meter).await,
+            Form::Zip | Form::Tar => self.list_archive(&file.path, opened, members),
+            Form::Binary => Retrieved::Whole(Contents { binaries: vec![file.path.clone()], ..Contents::default() }),
+            Form::Unsupported(packer) => {
+                let message =
+                    format!("it is packed with {packer}, which is not read. Unpack it, and open what it holds");
+                Retrieved::Unreadable(Error::new(Cause::Input, message))
+            }
+        };
+        let Some(fault) = fault else { return retrieved };
+        match retrieved.into_parts() {
+            (Some(contents), _) => Retrieved::Partial(contents, fault),
+            (None, _) => Retrieved::Unreadable(fault),
+        }
+    }
+
+    fn list_archive(&self, path: &str, opened: &Opened, members: &mut Files) -> Retrieved<Contents> {
+        let folder = if self.is_alone { String::new() } else { format!("{path}/") };
+        let list = if opened.form == Form::Zip { unpack::list_zip } else { unpack::list_tar };
+        let listed = list(&opened.blob, &mut |member| members.push(File::member(&folder, member)));
+        if self.is_alone {
+            *members = layout::without_common_folder(std::mem::take(members));
+        }
+        layout::make_paths_unique(members);
+        let mut contents = Contents::default();
+        if listed.is_ok() && members.is_empty() {
+            contents.warnings.push(format!("{path}: the archive is empty."));
+        }
+        let unlisted = |error| {
+            Error::new(cause_of(&error, Cause::Damaged), format!("the archive cannot be read to its end ({error})"))
+        };
+        Retrieved::new(contents, listed.err().map(unlisted))
+    }
+}

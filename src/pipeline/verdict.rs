@@ -1,0 +1,117 @@
+//! The report in one line.
+
+use crate::formats::Runner;
+use crate::labels::{counted, file_name, thousands};
+use crate::model::{Failure, Kind, Masked, Outcome, Report, Status};
+use crate::text::capitalised;
+use foldhash::HashSet;
+
+/// What the line needs beside the report.
+pub struct Extras {
+    /// How many were given in a file.
+    pub issues: usize,
+    pub was_abandoned: bool,
+}
+
+pub fn line(report: &Report, extras: &Extras) -> Masked {
+    let subject = if report.build().is_some() { "The build" } else { "The run" };
+    let mut parts = Vec::from_iter(ending(report, subject, extras));
+    parts.extend(failed_tests(report));
+    parts.extend(count(tests(report, Status::Unfinished), "test", "never finished"));
+    parts.extend(of_kind(report, Kind::Build).next().map(unbuilt));
+    parts.extend(count(of_kind(report, Kind::Step), "step", "failed"));
+    if of_kind(report, Kind::Infra).next().is_none() {
+        parts.extend(other_errors(report, subject, parts.is_empty()));
+    }
+    parts.extend(count(tests(report, Status::Flaky), "test", "flaked"));
+    parts.extend(count(report.failures.iter().filter(|failure| !failure.blocking), "non-blocking test", "failed"));
+
+    if parts.is_empty() {
+        parts.push(without_failures(report, subject, extras));
+    } else if report.result == Outcome::Passed && parts.len() == 1 && report.tests > 0 {
+        parts[0] += &format!(": {} ran", counted(report.tests, "test"));
+    }
+    parts.extend(unread(report));
+    Masked::new(capitalised(&parts.join("; ")))
+}
+
+fn of_kind(report: &Report, kind: Kind) -> impl Iterator<Item = &Failure> {
+    report.failures.iter().filter(move |failure| failure.blocking && failure.kind == kind)
+}
+
+fn tests(report: &Report, status: Status) -> impl Iterator<Item = &Failure> {
+    of_kind(report, Kind::Test).filter(move |failure| failure.status == status)
+}
+
+fn count<'a>(failures: impl Iterator<Item = &'a Failure>, noun: &str, predicate: &str) -> Option<String> {
+    let count = failures.count();
+    (count > 0).then(|| format!("{} {predicate}", counted(count, noun)))
+}
+
+fn ending(report: &Report, subject: &str, extras: &Extras) -> Option<String> {
+    match (report.result, of_kind(report, Kind::Infra).next()) {
+        (Outcome::Passed, _) => Some(format!("{subject} passed")),
+        (Outcome::Running, _) => Some(format!("{subject} is still running")),
+        (_, Some(fault)) => Some(fault.name.to_string()),
+        (Outcome::Aborted, _) => Some(format!("{subject} was aborted")),
+        _ => extras.was_abandoned.then(|| format!("{subject} never reported its result")),
+    }
+}
+
+fn failed_tests(report: &Report) -> Option<String> {
+    let failed = tests(report, Status::Failed).count();
+    if failed == 0 {
+        return None;
+    }
+    if !report.gaps.is_empty() {
+        return Some(format!("at least {} failed", counted(failed, "test")));
+    }
+    let count = match report.tests {
+        total if total > failed => format!("{} of {}", thousands(failed as u64), counted(total, "test")),
+        _ => counted(failed, "test"),
+    };
+    if failed == 1 {
+        return Some(format!("{count} failed"));
+    }
+    let symptoms: HashSet<usize> = tests(report, Status::Failed).map(|failure| failure.group).collect();
+    Some(format!("{count} failed, with {}", counted(symptoms.len(), "symptom")))
+}
+
+/// Without a runner's word, the line may be a linter's.
+fn unbuilt(fault: &Failure) -> String {
+    let is_certain = *Runner::named(&fault.runner) != Runner::PLAIN;
+    format!("the code did not {}", if is_certain { "build" } else { "build, or failed a check" })
+}
+
+fn other_errors(report: &Report, subject: &str, is_first: bool) -> Option<String> {
+    let errors = of_kind(report, Kind::Log).count();
+    // What was not read may name the test.
+    let place = if report.gaps.is_empty() { " outside any test" } else { "" };
+    match errors {
+        0 => None,
+        _ if is_first && report.result == Outcome::Failed => Some(format!("{subject} failed{place}")),
+        _ => Some(format!("{}{place}", counted(errors, "error"))),
+    }
+}
+
+fn without_failures(report: &Report, subject: &str, extras: &Extras) -> String {
+    match report.result {
+        Outcome::Failed if report.gaps.is_empty() => format!("{subject} failed, and left nothing that says why"),
+        Outcome::Failed => format!("{subject} failed"),
+        _ if !report.changes.is_empty() => counted(report.changes.len(), "change"),
+        _ if extras.issues > 0 => format!("{}, and no log to match them to", counted(extras.issues, "issue")),
+        _ if report.all_warnings().next().is_some() => "No failures found in what could be read".to_owned(),
+        _ => "No failures found".to_owned(),
+    }
+}
+
+fn unread(report: &Report) -> Option<String> {
+    let (first, others) = report.gaps.split_first()?;
+    let name = file_name(&first.source);
+    let extent = if report.gaps.iter().any(|gap| gap.partial) { " in full" } else { "" };
+    Some(match others {
+        [] => format!("{name} could not be read{extent}"),
+        [second] => format!("{name} and {} could not be read{extent}", file_name(&second.source)),
+        _ => format!("{name} and {} could not be read{extent}", counted(others.len(), "other file")),
+    })
+}

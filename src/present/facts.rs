@@ -1,0 +1,86 @@
+//! What a card says beside its message.
+
+use super::phrases::{self, link, spaced, words};
+use super::{Material, links, source_link};
+use crate::explain::blocks;
+use crate::labels::short_commit;
+use crate::model::card::Card;
+use crate::model::facts::{Fact, Offer, Phrase, Piece, Topic};
+use crate::model::{Failure, Gap, History, Purpose, Report};
+
+const NAMED_GAPS: usize = 3;
+
+pub fn of(card: &Card, material: &Material) -> Vec<Fact> {
+    let (failure, report) = (&card.failure, &material.report);
+    let code = |text: &str| vec![Piece::Code(text.to_owned())];
+    let place = failure.location.as_ref().map(|place| {
+        let url = source_link::of(&place.file, place.line, failure, material);
+        vec![Piece::Source(format!("{}:{}", place.file, place.line), url)]
+    });
+    let seen = card.detail.occurrences.iter().map(|seen| vec![Piece::InFile(seen.source.clone(), seen.line)]);
+    let searches = links::searches(failure, material).into_iter().map(|(label, url)| vec![link(label, Some(url))]);
+    let facts = [
+        (Topic::During, Vec::from_iter(failure.step.as_deref().map(code))),
+        (Topic::At, Vec::from_iter(place)),
+        (Topic::State, blocks::conditions(&card.blocks).iter().map(|condition| code(condition)).collect()),
+        (Topic::Clues, failure.clues.iter().map(phrases::clue).collect()),
+        (Topic::History, Vec::from_iter(failure.history.as_ref().map(history))),
+        (Topic::Since, since(failure)),
+        (Topic::Issues, failure.issues.iter().map(phrases::issue).collect()),
+        (Topic::Search, searches.collect()),
+        (
+            Topic::Changes,
+            failure.changes.iter().map(|change| phrases::change(change, report.repo.as_deref())).collect(),
+        ),
+        (Topic::Rerun, Vec::from_iter(card.rerun.as_deref().map(code))),
+        (Topic::SeenIn, seen.collect()),
+        (Topic::NotRead, Vec::from_iter(not_read(report))),
+    ];
+    facts.into_iter().filter(|(_, items)| !items.is_empty()).map(|(topic, items)| Fact { topic, items }).collect()
+}
+
+fn history(history: &History) -> Phrase {
+    vec![
+        Piece::Marks(history.marks.clone()),
+        words(" "),
+        Piece::Strong(history.verdict.label().to_owned()),
+        words(format!(": {}", history.summary())),
+    ]
+}
+
+/// The builds between which it began, and then the changes between them.
+fn since(failure: &Failure) -> Vec<Phrase> {
+    let Some(history) = &failure.history else { return Vec::new() };
+    let Some(onset) = &history.onset else { return Vec::new() };
+    let (green, red) =
+        if history.first_failed.is_some() { ("last green ", ", first red ") } else { ("green in ", ", red by ") };
+    let mut builds = vec![words(green), Piece::Run(onset.green.clone()), words(red), Piece::Run(onset.red.clone())];
+    let Some(range) = &history.range else { return vec![builds] };
+    let label = format!("{}…{}", short_commit(&range.from), short_commit(&range.to));
+    builds.extend([words(" · "), link(label, Some(&range.url)), words(" ")]);
+    match history.changes.as_deref() {
+        None => builds.push(Piece::Offer(Offer::ListChanges(failure.id))),
+        Some([]) => builds.push(Piece::Aside("GitHub lists no changes in this range".to_owned())),
+        Some(_) => {}
+    }
+    let changes = history.changes.iter().flatten().map(|change| phrases::change(change, Some(&range.repo)));
+    [builds].into_iter().chain(changes).collect()
+}
+
+/// The files that might have told more of any failure.
+fn not_read(report: &Report) -> Option<Phrase> {
+    let gaps: Vec<&Gap> = report.gaps.iter().filter(|gap| gap.needed_for != Purpose::Comparison).collect();
+    gaps.first()?;
+    let named = gaps.iter().take(NAMED_GAPS).flat_map(|gap| {
+        let extent = gap.partial.then(|| words("the end of"));
+        extent.into_iter().chain([Piece::Code(gap.source.to_string())])
+    });
+    let mut pieces: Vec<Piece> = named.collect();
+    if gaps.len() > NAMED_GAPS {
+        pieces.push(words(format!("and {} more", gaps.len() - NAMED_GAPS)));
+    }
+    if gaps.iter().any(|gap| gap.error.cause.may_pass()) {
+        pieces.push(Piece::Offer(Offer::Retry));
+    }
+    Some(spaced(pieces))
+}

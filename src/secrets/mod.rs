@@ -1,0 +1,30 @@
+//! Masks credentials. Everything in a report passes through here; only the log viewer shows raw text.
+//!
+//! A credential is found by its own shape (`shapes`, `private_key`), or by a `label` and then judged as a `value`.
+
+mod label;
+mod private_key;
+mod shapes;
+mod value;
+
+pub use private_key::KeyLines;
+
+pub const MASK: &str = "[masked]";
+
+/// Without credentials, and without characters that steer a terminal or the direction of text.
+pub fn mask(text: &str) -> String {
+    let steering = regex!(r"\x1b\[[\d;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\u{202a}-\u{202e}\u{2066}-\u{2069}]");
+    let text = steering.replace_all(text, "");
+    let mut secrets = [private_key::find(&text), shapes::find(&text), label::find(&text)].concat();
+    secrets.sort_by_key(|secret| secret.start);
+    let mut masked = String::with_capacity(text.len());
+    let mut end = 0;
+    for secret in secrets {
+        if secret.start >= end {
+            masked.push_str(&text[end..secret.start]);
+            masked.push_str(MASK);
+        }
+        end = end.max(secret.end);
+    }
+    masked + &text[end..]
+}

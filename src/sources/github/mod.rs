@@ -1,0 +1,140 @@
+//! GitHub's REST API, used sparingly: without a token it allows 60 calls an hour and 10 searches a minute.
+
+mod issues;
+mod timeline;
+
+use super::{Platform, Response, Shelf};
+use crate::formats::changes;
+use crate::labels::counted;
+use crate::model::{Cause, Change, Error};
+use crate::vocabulary::time;
+use serde_json::Value;
+
+const MINUTE: i64 = 60_000;
+/// Pages of 100 in one list.
+const PAGES: usize = 3;
+const PAGES_WITH_TOKEN: usize = 20;
+
+#[derive(Clone, Copy)]
+pub struct GitHub<'a> {
+    pub platform: &'a Platform,
+    pub token: Option<&'a str>,
+}
+
+struct Page {
+    body: Value,
+    next_path: Option<String>,
+}
+
+impl GitHub<'_> {
+    fn api(&self) -> &str {
+        self.platform.site.endpoints.github.trim_end_matches('/')
+    }
+
+    fn now(&self) -> i64 {
+        self.platform.host.now()
+    }
+
+    fn shelf(&self) -> Shelf {
+        if self.token.is_some() { Shelf::Token } else { Shelf::Public }
+    }
+
+    async fn page(&self, path: &str) -> Result<Page, Error> {
+        let is_search = path.starts_with("/search/");
+        let pause_key = format!("pause-1/{}/{is_search}", self.api());
+        if let Some(until) = self.platform.cached(self.shelf(), &pause_key).await
+            && until > self.now()
+        {
+            return Err(self.limited(until));
+        }
+        // Any further header would fail the browser's preflight.
+        let accept = if is_search { "application/vnd.github.text-match+json" } else { "application/vnd.github+json" };
+        let mut headers = vec![("accept", accept.to_owned())];
+        headers.extend(self.token.map(|token| ("authorization", format!("Bearer {token}"))));
+        let response = self.platform.get(&format!("{}{path}", self.api()), &headers).await;
+        let unreachable = |_| Error::new(Cause::Network, "GitHub could not be reached. The search links still work.");
+        let response = response.map_err(unreachable)?;
+
+        let status = response.status;
+        let resumes = self.resumption(&response);
+        let next_path = self.next_path(&response);
+        let body: Result<Value, Error> = response.json().await;
+        if (200..300).contains(&status) {
+            return Ok(Page { body: body.map_err(|error| error.about("GitHub could not be read"))?, next_path });
+        }
+        let says_limit = body.unwrap_or_default()["message"].as_str().is_some_and(|text| text.contains("rate limit"));
+        if status == 429 || status == 403 && (resumes.is_some() || says_limit) {
+            let until = resumes.unwrap_or(self.now() + MINUTE);
+            self.platform.cache(self.shelf(), &pause_key, &until).await;
+            return Err(self.limited(until));
+        }
+        Err(refusal(status))
+    }
+
+    /// When the limit ends, if the reply says that it is used up.
+    fn resumption(&self, response: &Response) -> Option<i64> {
+        let number = |name| response.header(name)?.parse::<i64>().ok();
+        if let Some(seconds) = number("retry-after") {
+            return Some(self.now() + seconds * 1000);
+        }
+        (number("x-ratelimit-remaining")? == 0).then_some(number("x-ratelimit-reset")? * 1000)
+    }
+
+    /// The token goes with every page, so a next page must be on the same API.
+    fn next_path(&self, response: &Response) -> Option<String> {
+        let next = regex!(r#"<([^>]+)>; rel="next""#).captures(response.header("link")?)?;
+        next[1].strip_prefix(self.api()).filter(|path| path.starts_with('/')).map(str::to_owned)
+    }
+
+    fn limited(&self, until: i64) -> Error {
+        let time = time::format(until).unwrap_or_default();
+        let clock = time.get(11..16).unwrap_or_default();
+        let minutes = counted(((until - self.now()).max(1) as usize).div_ceil(MINUTE as usize), "minute");
+        let advice = if self.token.is_none() { ", and a token raises the limit" } else { "" };
+        let message = format!(
+            "GitHub's rate limit is used up. It resumes in {minutes}, at {clock} UTC. The search links still work{advice}."
+        );
+        Error::new(Cause::RateLimit, message)
+    }
+
+    /// Tells whether there are further pages.
+    async fn pages(&self, mut path: String, each: &mut dyn FnMut(&Value)) -> Result<bool, Error> {
+        let most = if self.token.is_some() { PAGES_WITH_TOKEN } else { PAGES };
+        for _ in 0..most {
+            let page = self.page(&path).await?;
+            each(&page.body);
+            let Some(next_path) = page.next_path else { return Ok(false) };
+            path = next_path;
+        }
+        Ok(true)
+    }
+
+    /// The merged pull requests between two commits, or the commits where nothing was merged, and whether
+    /// GitHub left some out.
+    pub async fn changes(&self, repo: &str, base: &str, head: &str) -> Result<(Vec<Change>, bool), Error> {
+        let range = self.page(&format!("/repos/{repo}/compare/{base}...{head}")).await?.body;
+        let read =
+            |commit: &Value| Some(changes::read_message(commit["commit"]["message"].as_str()?, commit["sha"].as_str()));
+        let mut all: Vec<Change> = items(&range["commits"]).filter_map(read).collect();
+        let is_cut = range["total_commits"].as_u64().is_some_and(|total| total > all.len() as u64);
+        if all.iter().any(|change| change.pull.is_some()) {
+            all.retain(|change| change.pull.is_some());
+        }
+        Ok((all, is_cut))
+    }
+}
+
+fn refusal(status: u16) -> Error {
+    match status {
+        401 => Error::new(Cause::Token, "GitHub refused the token. Replace or remove it."),
+        403 | 404 | 410 | 422 => Error::new(
+            Cause::Token,
+            "GitHub does not show that repository or issue. Check its name, or add a token if it is private.",
+        ),
+        _ => Error::new(Cause::Network, format!("GitHub answered with status {status}. The search links still work.")),
+    }
+}
+
+fn items(page: &Value) -> impl Iterator<Item = &Value> {
+    page.as_array().into_iter().flatten()
+}

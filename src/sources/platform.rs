@@ -1,0 +1,151 @@
+//! A host with what is built straight on it: time-outs, retries, storing and caching.
+
+use super::{Chunks, Host, Response, Shelf, Site};
+use crate::limits::{DOCUMENT_BYTES, STALL_SECONDS};
+use crate::model::{Cause, Error};
+use crate::scan::{Allowance, Blob};
+use futures::future::{Either, select};
+use futures::stream::{self, StreamExt, TryStreamExt};
+use serde::{Serialize, de::DeserializeOwned};
+use std::cell::Cell;
+use std::io;
+use std::pin::pin;
+use std::rc::Rc;
+
+/// Small files are kept in memory, up to a total. The host keeps the rest.
+const SMALL_FILE_BYTES: usize = 4 << 20;
+const MEMORY_BYTES: usize = 48 << 20;
+const RETRY_PAUSES: [i64; 3] = [200, 600, 1500];
+
+/// It serves one input.
+pub struct Platform {
+    pub host: Rc<dyn Host>,
+    pub site: Site,
+    pub(super) allowance: Rc<Allowance>,
+    in_memory: Cell<usize>,
+}
+
+impl Platform {
+    pub fn new(host: Rc<dyn Host>, site: Site) -> Rc<Self> {
+        Rc::new(Self { host, site, allowance: Rc::default(), in_memory: Cell::new(0) })
+    }
+
+    /// Gives up on a head, and later on a body, that stalls.
+    pub async fn get(&self, url: &str, headers: &[(&'static str, String)]) -> Result<Response, Error> {
+        self.try_get(url, headers).await.unwrap_or_else(|| Err(no_answer()))
+    }
+
+    /// Tries again, with growing pauses, after a dropped connection or a status that may pass. A stall has cost
+    /// enough time already.
+    pub async fn get_patiently(&self, url: &str) -> Result<Response, Error> {
+        for pause in RETRY_PAUSES {
+            match self.try_get(url, &[]).await.ok_or_else(no_answer)? {
+                Ok(Response { status: 408 | 429 | 500.., .. }) | Err(_) => {
+                    let jitter = self.host.now().rem_euclid(pause / 2);
+                    self.host.sleep((pause + jitter) as u32).await;
+                }
+                Ok(response) => return accepted(response),
+            }
+        }
+        accepted(self.get(url, &[]).await?)
+    }
+
+    /// `None` if it stalled.
+    async fn try_get(&self, url: &str, headers: &[(&'static str, String)]) -> Option<Result<Response, Error>> {
+        let answer = unless_stalled(&*self.host, self.host.get(url, headers)).await?;
+        Some(answer.map(|response| Response { body: watched(self.host.clone(), response.body), ..response }))
+    }
+
+    /// Keeps all that arrives before a fault, and gives that fault too.
+    pub async fn store(&self, chunks: Chunks<'_>) -> Result<(Blob, Option<io::Error>), Error> {
+        let mut fault = None;
+        let until_fault = chunks.scan(&mut fault, |fault, chunk| {
+            let chunk = chunk.map_err(|error| **fault = Some(error));
+            futures::future::ready(chunk.ok())
+        });
+        let blob = self.keep(until_fault.fuse()).await.map_err(|error| {
+            let message = format!("there is no room to keep it ({error}). Free some disk space and try again");
+            Error::new(Cause::Storage, message)
+        })?;
+        Ok((blob, fault))
+    }
+
+    async fn keep(&self, mut chunks: impl futures::Stream<Item = Vec<u8>> + Unpin) -> io::Result<Blob> {
+        let mut start = Vec::new();
+        while start.len() < SMALL_FILE_BYTES.min(MEMORY_BYTES.saturating_sub(self.in_memory.get())) {
+            let Some(chunk) = chunks.next().await else {
+                start.shrink_to_fit();
+                self.in_memory.update(|bytes| bytes + start.len());
+                return Ok(start.into());
+            };
+            start.extend(chunk);
+        }
+        self.host.spool(stream::iter([start]).chain(chunks).boxed_local()).await
+    }
+
+    pub async fn cached<T: DeserializeOwned>(&self, shelf: Shelf, key: &str) -> Option<T> {
+        serde_json::from_str(&self.host.recall(shelf, key).await?).ok()
+    }
+
+    pub async fn cache(&self, shelf: Shelf, key: &str, value: &impl Serialize) {
+        if let Ok(text) = serde_json::to_string(value) {
+            self.host.remember(shelf, key, text).await;
+        }
+    }
+}
+
+fn no_answer() -> Error {
+    Error::new(Cause::Network, format!("the server did not answer within {STALL_SECONDS} seconds"))
+}
+
+/// Counts ticks rather than reading a clock, so that time spent parsing is not blamed on the server.
+async fn unless_stalled<T>(host: &dyn Host, work: impl Future<Output = T>) -> Option<T> {
+    let stall = async {
+        for _ in 0..STALL_SECONDS {
+            host.sleep(1000).await;
+        }
+    };
+    match select(pin!(work), pin!(stall)).await {
+        Either::Left((result, _)) => Some(result),
+        Either::Right(_) => None,
+    }
+}
+
+fn watched(host: Rc<dyn Host>, body: Chunks<'static>) -> Chunks<'static> {
+    let next = async |(host, mut body): (Rc<dyn Host>, Chunks<'static>)| {
+        let Some(chunk) = unless_stalled(&*host, body.next()).await else {
+            return Err(io::Error::new(io::ErrorKind::TimedOut, format!("nothing came for {STALL_SECONDS} seconds")));
+        };
+        Ok(chunk.transpose()?.map(|chunk| (chunk, (host, body))))
+    };
+    stream::try_unfold((host, body), next).boxed_local()
+}
+
+/// The status alone decides: error bodies come in any form.
+fn accepted(response: Response) -> Result<Response, Error> {
+    Err(match response.status {
+        200..300 => return Ok(response),
+        401 | 403 => {
+            Error::new(Cause::Private, "it is private. Download it with your own credentials, and open the file")
+        }
+        404 | 410 => Error::new(Cause::Absent, "it does not exist. Check the link; old logs expire"),
+        429 => Error::new(Cause::RateLimit, "the server's rate limit was reached. Try again in a minute"),
+        status => Error::new(Cause::Network, format!("the server answered with status {status}. Try again later")),
+    })
+}
+
+impl Response {
+    pub async fn json<T: DeserializeOwned>(mut self) -> Result<T, Error> {
+        let broke_off = |error| Error::new(Cause::Network, format!("the answer broke off ({error})"));
+        let mut bytes = Vec::new();
+        while let Some(chunk) = self.body.try_next().await.map_err(broke_off)? {
+            bytes.extend(chunk);
+            if bytes.len() as u64 > DOCUMENT_BYTES {
+                return Err(Error::new(Cause::Limit, "the answer is too large"));
+            }
+        }
+        let is_cut_or_foreign =
+            |error| Error::new(Cause::Network, format!("the answer is not what was asked for ({error})"));
+        serde_json::from_slice(&bytes).map_err(is_cut_or_foreign)
+    }
+}

@@ -1,0 +1,154 @@
+//! Turns what the user gave into files to read, or lists of builds.
+
+use super::ci::{self, BuildList, CiSystem, FoundBuild, Origin, Target};
+use super::folders::Folders;
+use super::github::GitHub;
+use super::link::{Anchor, Link, refused};
+use super::{File, Files, Platform, layout};
+use crate::model::{Build, Error, Gap, Masked, Purpose};
+use std::rc::Rc;
+
+pub enum Source {
+    Url(String),
+    /// Files that the user named one by one, and that are read whatever their paths.
+    Files(Files),
+    /// The files of a folder, whose layout says which are read.
+    Folder(Files),
+    /// The builds before the local one.
+    Earlier(Folders),
+    /// What could not even be opened, with its name.
+    Unreadable(String, Error),
+}
+
+#[derive(Default)]
+pub struct Resolved {
+    pub files: Files,
+    /// Those of the files that the user named.
+    pub named: Files,
+    /// The file that a link points at within its build.
+    pub linked_file: Option<Masked>,
+    pub anchor: Option<Anchor>,
+    /// What the build's address says of it.
+    pub facts: Option<Build>,
+    pub origin: Option<Origin>,
+    /// The origin has files beyond these.
+    pub has_more_files: bool,
+    pub lists: Vec<(Rc<dyn CiSystem>, BuildList)>,
+    /// Not everyone may read all of it, so its text must stay out of searches.
+    pub is_private: bool,
+    /// The issue that was opened, which is no match for its own failures.
+    pub own_issue: Option<(String, u64)>,
+    /// The link, if it is fit to be stored.
+    pub recent_link: Option<String>,
+    pub gaps: Vec<Gap>,
+    pub warnings: Vec<String>,
+}
+
+pub struct Resolver<'a> {
+    pub platform: &'a Rc<Platform>,
+    pub token: Option<&'a str>,
+    pub offline: bool,
+    /// How many builds a job's link stands for.
+    pub builds_of_a_job: usize,
+}
+
+impl Resolver<'_> {
+    pub async fn resolve(&self, sources: Vec<Source>) -> Resolved {
+        let mut resolved = Resolved::default();
+        let mut local = Files::new();
+        let mut is_named = Vec::new();
+        for source in sources {
+            match source {
+                Source::Url(link) => {
+                    if let Err(error) = self.follow(&link, &mut resolved).await {
+                        resolved.gaps.push(Gap::new("a link", Purpose::Failures, error));
+                    }
+                }
+                Source::Files(files) => {
+                    local.extend(files);
+                    is_named.resize(local.len(), true);
+                }
+                Source::Folder(files) => {
+                    local.extend(files);
+                    is_named.resize(local.len(), false);
+                }
+                Source::Earlier(folders) => resolved.origin = resolved.origin.or(Some(folders.into_origin())),
+                Source::Unreadable(name, error) => {
+                    resolved.gaps.push(Gap::new(&name, Purpose::Failures, error.about(&name)))
+                }
+            }
+        }
+        resolved.is_private |= !local.is_empty();
+        let first_local = resolved.files.len();
+        resolved.files.extend(layout::without_common_folder(local));
+        layout::make_paths_unique(&mut resolved.files);
+        let named = resolved.files[first_local..].iter().zip(is_named).filter(|(_, is_named)| *is_named);
+        resolved.named.extend(named.map(|(file, _)| file.clone()));
+        resolved
+    }
+
+    async fn follow(&self, pasted: &str, resolved: &mut Resolved) -> Result<(), Error> {
+        let link = Link::parse(pasted)?;
+        if self.offline {
+            return Err(refused("A link cannot be opened with --offline."));
+        }
+        if let Some(issue) = link.issue() {
+            return self.add_issue(issue?, resolved).await;
+        }
+        let Some(system) = ci::systems(self.platform).into_iter().find(|system| system.owns(&link)) else {
+            let (name, address) = link.download();
+            resolved.files.push(File::remote(name, 0, address));
+            // The host may be a private one that only this user can reach.
+            resolved.is_private = true;
+            return Ok(());
+        };
+        match system.resolve(&link, self.builds_of_a_job).await? {
+            Target::Files(files) => {
+                resolved.files.extend(files);
+                return Ok(());
+            }
+            Target::Build(found, _) if resolved.facts.is_some() => resolved.add_further_build(*found),
+            Target::Build(found, linked_file) => {
+                resolved.anchor = link.anchor();
+                resolved.add_build(system, *found, linked_file.map(Masked::new));
+            }
+            Target::List(list) => resolved.lists.push((system, list)),
+        }
+        if Masked::new(pasted) == pasted {
+            resolved.recent_link = Some(pasted.to_owned());
+        }
+        Ok(())
+    }
+
+    async fn add_issue(&self, (repo, number): (String, u64), resolved: &mut Resolved) -> Result<(), Error> {
+        let github = GitHub { platform: self.platform, token: self.token };
+        let (thread, fault) = github.thread(&repo, number).await?;
+        let gap = |fault: Error| Gap::new("some comments", Purpose::Failures, fault.about("Some comments are missing"));
+        resolved.gaps.extend(fault.map(gap));
+        resolved.files.push(File::local(format!("issue-{number}.md"), thread.into()));
+        // With a token, the repository may be a private one.
+        resolved.is_private |= self.token.is_some() && !self.platform.site.repos.contains_key(&repo);
+        resolved.own_issue = Some((repo, number));
+        Ok(())
+    }
+}
+
+impl Resolved {
+    fn add_build(&mut self, system: Rc<dyn CiSystem>, found: FoundBuild, linked_file: Option<Masked>) {
+        self.named.extend(found.files.iter().find(|file| Some(&file.path) == linked_file.as_ref()).cloned());
+        self.linked_file = linked_file;
+        self.facts = Some(found.facts);
+        self.origin = Some(Origin { system, build: found.build });
+        self.has_more_files = found.has_more_files;
+        self.files.extend(found.files);
+        self.gaps.extend(found.gaps);
+        self.warnings.extend(found.warnings);
+    }
+
+    fn add_further_build(&mut self, found: FoundBuild) {
+        let folder = &found.build.id;
+        self.files.extend(found.files.iter().map(|file| file.renamed(&format!("{folder}/{}", file.path))));
+        self.gaps.extend(found.gaps);
+        self.warnings.extend(found.warnings);
+    }
+}

@@ -1,0 +1,172 @@
+//! The only state that changes. `State` takes patches, and `Session` runs the work that makes them.
+
+pub mod example;
+mod session;
+
+pub use session::{Notice, Session};
+
+use crate::lookups::compare::Baseline;
+use crate::lookups::issues::{self, Matches};
+use crate::lookups::{Input, Options, Patch};
+use crate::model::{Error, FailureId, Gap, IssueMatch, Link, Masked, Purpose, Report};
+use crate::pipeline::{Assessment, Evidence};
+use crate::protocol::{Lookup, Lookups};
+use crate::related::{Index, Issue};
+use crate::sources::Files;
+use crate::sources::ci::BuildRef;
+use foldhash::HashMap;
+use futures::future::AbortHandle;
+use std::rc::Rc;
+
+#[derive(Default)]
+pub struct State {
+    pub options: Options,
+    pub input: Rc<Input>,
+    /// A look-up keeps the one that it began with, so this is copied on writing.
+    pub report: Rc<Report>,
+    pub evidence: Rc<Evidence>,
+    pub lookups: Lookups,
+    pub stage: Stage,
+    /// The issues that came as files, and their index once a look-up has needed it.
+    given_issues: Vec<Issue>,
+    given_index: Option<Rc<Index>>,
+    /// A card's issues are put together from these three.
+    matches: Matches,
+    bugs: HashMap<FailureId, Vec<IssueMatch>>,
+    resolutions: HashMap<Masked, Link>,
+    /// Stops the search for issues that is under way.
+    issue_search: Option<AbortHandle>,
+    given_baseline: Option<Result<Files, Error>>,
+    last_green: Option<BuildRef>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Stage {
+    /// There is no report yet.
+    #[default]
+    Empty,
+    /// The report is of some of the files.
+    Interim,
+    Read,
+}
+
+impl State {
+    fn report_mut(&mut self) -> &mut Report {
+        Rc::make_mut(&mut self.report)
+    }
+
+    fn take_assessment(&mut self, assessment: Assessment, input: Input, stage: Stage) {
+        self.report = Rc::new(assessment.report);
+        self.evidence = Rc::new(assessment.evidence);
+        self.input = Rc::new(input);
+        self.stage = stage;
+    }
+
+    fn give_issues(&mut self, issues: Vec<Issue>) {
+        self.given_issues.extend(issues);
+        self.given_index = None;
+    }
+
+    fn given_index(&mut self) -> Rc<Index> {
+        let index = self.given_index.get_or_insert_with(|| {
+            let mut index = Index::default();
+            self.given_issues.iter().for_each(|issue| index.add(issue));
+            Rc::new(index)
+        });
+        index.clone()
+    }
+
+    /// An earlier search was for another repository or with another token, so it must send nothing more.
+    fn begin_issue_search(&mut self, search: AbortHandle) {
+        if let Some(earlier) = self.issue_search.replace(search) {
+            earlier.abort();
+        }
+        self.lookups.issues = Lookup::Busy;
+        self.lookups.unsent_queries.clear();
+    }
+
+    fn baseline(&self) -> Baseline {
+        self.given_baseline.clone().map_or_else(|| Baseline::LastGreen(self.last_green.clone()), Baseline::Given)
+    }
+
+    fn apply(&mut self, patch: Patch) {
+        match patch {
+            Patch::Matches(matches) => {
+                self.matches = matches;
+                self.put_issues_on_cards();
+            }
+            Patch::Bugs(id, bugs) => {
+                self.bugs.insert(id, bugs);
+                self.put_issues_on_cards();
+            }
+            Patch::Resolution(url, link) => {
+                self.resolutions.insert(url, link);
+                self.put_issues_on_cards();
+            }
+            Patch::IssuesEnded { status, unsent_queries } => {
+                self.lookups.issues = status;
+                self.lookups.unsent_queries = unsent_queries;
+            }
+            Patch::History { runs, mut histories, last_green, gaps } => {
+                let report = self.report_mut();
+                report.runs = runs;
+                report.failures.iter_mut().for_each(|failure| failure.history = histories.remove(&failure.id));
+                self.replace_gaps(Purpose::History, gaps);
+                self.last_green = last_green;
+                self.lookups.history = Lookup::Done;
+            }
+            Patch::Changes(id, changes) => {
+                let failure = self.report_mut().failures.iter_mut().find(|failure| failure.id == id);
+                if let Some(history) = failure.and_then(|failure| failure.history.as_mut()) {
+                    history.changes = Some(changes);
+                }
+            }
+            Patch::Clues { mut clues, gaps } => {
+                for failure in &mut self.report_mut().failures {
+                    failure.clues = clues.remove(&failure.id).unwrap_or_default();
+                }
+                self.replace_gaps(Purpose::Clues, gaps);
+                self.lookups.clues = Lookup::Done;
+            }
+            Patch::NewLines { lines, gaps } => {
+                self.report_mut().new_lines = lines;
+                self.replace_gaps(Purpose::Comparison, gaps);
+            }
+            Patch::LargeLogs(bytes) => self.lookups.unread_log_bytes = bytes,
+            Patch::Warning(warning) => {
+                let warning = Masked::new(warning);
+                if !self.report.warnings.contains(&warning) {
+                    self.report_mut().warnings.push(warning);
+                }
+            }
+        }
+    }
+
+    fn replace_gaps(&mut self, purpose: Purpose, gaps: Vec<Gap>) {
+        let all = &mut self.report_mut().gaps;
+        all.retain(|gap| gap.needed_for != purpose);
+        // A file that cards were made from is told of once.
+        let is_told = |gap: &Gap| all.iter().any(|told| told.error == gap.error);
+        let new: Vec<Gap> = gaps.into_iter().filter(|gap| !is_told(gap)).collect();
+        all.extend(new);
+        // Look-ups end in any order.
+        all.sort_by_key(|gap| gap.needed_for as u8);
+    }
+
+    fn put_issues_on_cards(&mut self) {
+        let resolved = |issue: &IssueMatch| {
+            let resolution = issue.url.as_ref().and_then(|url| self.resolutions.get(url)).cloned();
+            IssueMatch { resolution, ..issue.clone() }
+        };
+        let report = Rc::make_mut(&mut self.report);
+        for failure in &mut report.failures {
+            let issues = self.bugs.get(&failure.id).into_iter().chain(self.matches.issues.get(&failure.id));
+            failure.issues = issues.flatten().map(resolved).collect();
+            failure.changes = self.matches.changes.get(&failure.id).cloned().unwrap_or_default();
+        }
+        for members in report.failures.chunk_by(|a, b| a.group == b.group) {
+            report.groups[members[0].group].issues = issues::of_group(members);
+        }
+        report.suite_issues = self.matches.of_suite.iter().map(resolved).collect();
+    }
+}

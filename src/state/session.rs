@@ -1,0 +1,285 @@
+//! All that can be done with one input. The worker and the command differ only in their `Host`.
+
+use super::{Stage, State};
+use crate::lookups::issues::{self, Matches};
+use crate::lookups::{self, Context, Input, Options, Patch, changes, clues, compare, documents, history};
+use crate::model::{Error, FailureId, Masked};
+use crate::pipeline::{self, Assessment, Circumstances, Contents, Evidence, Observer, Unobserved};
+use crate::present::Material;
+use crate::protocol::{self, Folder, Lookup, Progress, Row};
+use crate::related::{Index, repo};
+use crate::sources::link::refused;
+use crate::sources::resolve::{Resolved, Resolver, Source};
+use crate::sources::{Files, Host, Platform, Site};
+use crate::viewer::Document;
+use futures::future::{AbortHandle, Abortable};
+use std::cell::{Ref, RefCell};
+use std::rc::Rc;
+
+const BUILDS_OF_A_JOB: usize = 20;
+
+pub enum Notice {
+    Progress(Progress),
+    Preview(Vec<Row>),
+    /// The report or the state of a look-up is new.
+    Changed,
+}
+
+type Listener = Box<dyn Fn(&Session, Notice)>;
+
+pub struct Session {
+    platform: Rc<Platform>,
+    listener: Listener,
+    /// Look-ups run side by side, so this is never borrowed across an `await`.
+    state: RefCell<State>,
+}
+
+impl Session {
+    pub fn new(host: Rc<dyn Host>, site: Site, options: Options, listener: impl Fn(&Self, Notice) + 'static) -> Self {
+        let state = RefCell::new(State { options, ..State::default() });
+        Self { platform: Platform::new(host, site), listener: Box::new(listener), state }
+    }
+
+    pub fn state(&self) -> Ref<'_, State> {
+        self.state.borrow()
+    }
+
+    /// What `present` draws from.
+    pub fn material(&self) -> Material<'_> {
+        let state = self.state();
+        Material { report: state.report.clone(), evidence: state.evidence.clone(), site: &self.platform.site }
+    }
+
+    /// Fails only if nothing could be read.
+    pub async fn open(&self, sources: Vec<Source>) -> Result<(), Error> {
+        if sources.iter().any(|source| matches!(source, Source::Url(_))) {
+            self.notify(Notice::Progress(Progress { task: "Finding the build".to_owned(), done: 0, total: 0 }));
+        }
+        let mut resolved = self.resolve(sources).await;
+        if resolved.files.is_empty() && !resolved.lists.is_empty() {
+            let report = lookups::lists::report(&self.platform, &resolved, &|progress| self.progress(progress)).await?;
+            let input = Input::new(&resolved, Files::new(), None);
+            self.update(|state| {
+                state.take_assessment(Assessment { report, evidence: Evidence::default() }, input, Stage::Read)
+            });
+            return Ok(());
+        }
+        if !resolved.lists.is_empty() {
+            resolved.warnings.push("A job's or a pull request's link was left out. Open it by itself.".to_owned());
+        }
+        let reading = Reading { session: self, resolved: &resolved };
+        let mut contents = pipeline::read(&self.platform, resolved.files.clone(), &resolved.named, &reading).await;
+        if !contents.has_text {
+            contents.gaps.splice(0..0, resolved.gaps);
+            return Err(Error::joined(&contents.problems()).unwrap_or_else(|| refused("There are no files to read.")));
+        }
+        self.state.borrow_mut().give_issues(contents.issues.clone());
+        reading.publish(contents, Stage::Read);
+        Ok(())
+    }
+
+    pub async fn look_up(&self) {
+        let has_history = history::is_possible(&self.context());
+        self.update(|state| {
+            state.lookups.have_begun = true;
+            state.lookups.history = if has_history { Lookup::Busy } else { Lookup::Idle };
+        });
+        let history = async {
+            if has_history {
+                self.apply(history::find(&self.context()).await);
+            }
+        };
+        futures::join!(self.find_issues(), history, self.find_clues());
+    }
+
+    pub async fn find_issues(&self) {
+        if self.state().report.failures.is_empty() {
+            return;
+        }
+        let (handle, registration) = AbortHandle::new_pair();
+        self.update(|state| state.begin_issue_search(handle));
+        let given = self.state.borrow_mut().given_index();
+        let context = self.context();
+        let interim = |patch| self.apply([patch]);
+        if let Ok(patches) = Abortable::new(issues::find(&context, given, &interim), registration).await {
+            self.apply(patches);
+        }
+    }
+
+    async fn find_clues(&self) {
+        if !self.state().report.failures.is_empty() {
+            self.update(|state| state.lookups.clues = Lookup::Busy);
+            self.apply(clues::find(&self.context()).await);
+        }
+    }
+
+    /// Puts the lines that the passing run lacks into the report.
+    pub async fn compare(&self) {
+        let baseline = self.state().baseline();
+        self.apply(compare::find(&self.context(), baseline).await);
+    }
+
+    pub async fn list_changes(&self, id: FailureId) -> Result<(), Error> {
+        self.apply(changes::find(&self.context(), id).await?);
+        Ok(())
+    }
+
+    pub async fn resolve_issue(&self, url: Masked) -> Result<(), Error> {
+        self.apply(issues::resolve(&self.context(), url).await?);
+        Ok(())
+    }
+
+    pub async fn document(&self, wanted: &protocol::Document) -> Result<Document, Error> {
+        let baseline = self.state().baseline();
+        let (document, patch) = documents::open(&self.context(), wanted, baseline).await?;
+        self.apply(patch);
+        Ok(document)
+    }
+
+    pub async fn folder(&self, path: String) -> Folder {
+        documents::folder(&self.context(), path).await
+    }
+
+    /// An empty name returns to the repository that the input points at.
+    pub async fn set_repo(&self, name: &str) -> Result<(), Error> {
+        let name = name.trim().trim_start_matches("https://github.com/").trim_end_matches('/');
+        if !name.is_empty() && !repo::is_valid(name) {
+            return Err(refused("A repository is written as owner/name, such as kubernetes/kubernetes."));
+        }
+        self.state.borrow_mut().options.repo = (!name.is_empty()).then(|| name.to_owned());
+        self.choose_repo();
+        self.find_issues().await;
+        Ok(())
+    }
+
+    pub async fn set_token(&self, token: Option<String>) {
+        self.state.borrow_mut().options.token = token;
+        if self.state().stage == Stage::Read {
+            self.find_issues().await;
+        }
+    }
+
+    /// The user has seen them, and agrees.
+    pub async fn send_shown_queries(&self) {
+        self.update(|state| state.options.agreed_queries.append(&mut state.lookups.unsent_queries));
+        self.find_issues().await;
+    }
+
+    pub async fn fetch_large_logs(&self) {
+        self.update(|state| {
+            state.options.log_budget = u64::MAX;
+            state.lookups.unread_log_bytes = 0;
+        });
+        self.find_clues().await;
+    }
+
+    pub async fn set_baseline(&self, sources: Vec<Source>) {
+        let files = compare::files_of(&self.platform, self.resolve(sources).await).await;
+        self.state.borrow_mut().given_baseline = Some(files);
+    }
+
+    /// Whatever else the files hold is a warning.
+    pub async fn add_issue_files(&self, sources: Vec<Source>) {
+        let resolved = self.resolve(sources).await;
+        let mut contents = pipeline::read(&self.platform, resolved.files.clone(), &resolved.named, &Unobserved).await;
+        contents.gaps.extend(resolved.gaps);
+        if let Some(file) = resolved.files.first()
+            && (contents.main_log.is_some() || contents.findings.passes.ran() > 0)
+        {
+            contents.warnings.push(format!("{} is not a list of issues.", file.path));
+        }
+        self.apply(contents.problems().iter().map(|problem| Patch::Warning(problem.to_string())));
+        self.state.borrow_mut().give_issues(contents.issues);
+        self.choose_repo();
+    }
+
+    pub fn warn(&self, warning: String) {
+        self.apply([Patch::Warning(warning)]);
+    }
+
+    /// With it come the issues that the text names.
+    fn choose_repo(&self) {
+        let repo = issues::choose_repo(&self.context(), &self.state().given_issues);
+        self.state.borrow_mut().report_mut().repo = repo;
+        self.state.borrow_mut().bugs.clear();
+        let named = Matches::of(&self.context(), &Index::default());
+        self.apply([Patch::Matches(named)]);
+    }
+
+    async fn resolve(&self, sources: Vec<Source>) -> Resolved {
+        let options = self.state().options.clone();
+        let resolver = Resolver {
+            platform: &self.platform,
+            token: options.token.as_deref(),
+            offline: options.offline,
+            builds_of_a_job: options.history.max(BUILDS_OF_A_JOB),
+        };
+        resolver.resolve(sources).await
+    }
+
+    fn context(&self) -> Context<'_> {
+        let state = self.state();
+        Context {
+            platform: &self.platform,
+            options: state.options.clone(),
+            input: state.input.clone(),
+            report: state.report.clone(),
+            evidence: state.evidence.clone(),
+            listener: Box::new(|progress| self.progress(progress)),
+        }
+    }
+
+    fn apply(&self, patches: impl IntoIterator<Item = Patch>) {
+        self.update(|state| patches.into_iter().for_each(|patch| state.apply(patch)));
+    }
+
+    fn update(&self, change: impl FnOnce(&mut State)) {
+        change(&mut self.state.borrow_mut());
+        self.notify(Notice::Changed);
+    }
+
+    fn progress(&self, progress: Progress) {
+        self.notify(Notice::Progress(progress));
+    }
+
+    fn notify(&self, notice: Notice) {
+        (self.listener)(self, notice);
+    }
+}
+
+/// Turns what the pipeline finds into reports, as it goes and at its end.
+struct Reading<'a> {
+    session: &'a Session,
+    resolved: &'a Resolved,
+}
+
+impl Reading<'_> {
+    fn publish(&self, mut contents: Contents, stage: Stage) {
+        let Self { session, resolved } = self;
+        let main_log = contents.main_log.take().map(|log| log.path);
+        let input = Input::new(resolved, std::mem::take(&mut contents.files), main_log);
+        let circumstances = Circumstances {
+            facts: resolved.facts.as_ref(),
+            gaps: &resolved.gaps,
+            warnings: &resolved.warnings,
+            now: session.platform.host.now(),
+        };
+        let assessment = pipeline::assess(contents, &circumstances);
+        session.state.borrow_mut().take_assessment(assessment, input, stage);
+        session.choose_repo();
+    }
+}
+
+impl Observer for Reading<'_> {
+    fn progress(&self, progress: Progress) {
+        self.session.progress(progress);
+    }
+
+    fn preview(&self, rows: Vec<Row>) {
+        self.session.notify(Notice::Preview(rows));
+    }
+
+    fn interim(&self, so_far: &dyn Fn() -> Contents) {
+        self.publish(so_far(), Stage::Interim);
+    }
+}

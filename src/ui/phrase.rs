@@ -1,0 +1,62 @@
+//! Draws the pieces that facts are made of.
+
+use super::card::Setting;
+use super::{Action, link, list, runs, text};
+use crate::model::FailureId;
+use crate::model::facts::{Offer, Phrase, Piece, Tone, Topic};
+use crate::protocol::Request;
+use yew::prelude::*;
+
+/// `card` is where a link to another build should open.
+pub fn phrase(phrase: &Phrase, card: Option<FailureId>, setting: &Setting) -> Html {
+    phrase.iter().map(|one| piece(one, card, setting)).collect()
+}
+
+/// Nothing, if there are no items.
+pub fn phrases(topic: Topic, items: &[Phrase], card: Option<FailureId>, setting: &Setting) -> Option<Html> {
+    let class = match topic {
+        Topic::State => "conditions",
+        Topic::Clues => "clues",
+        Topic::Issues => "issues",
+        Topic::Changes => "changes",
+        Topic::Search | Topic::SeenIn => "inline",
+        _ => "",
+    };
+    list(class, items.iter().map(|item| phrase(item, card, setting)))
+}
+
+fn piece(piece: &Piece, card: Option<FailureId>, setting: &Setting) -> Html {
+    let actions = &setting.actions;
+    match piece {
+        Piece::Words(words) | Piece::Quote(words) => words.into(),
+        Piece::Strong(words) => html! { <strong>{words}</strong> },
+        Piece::Aside(words) => text("why", words.clone()),
+        Piece::Badge(words, Tone::Open) => text("pill open", words.clone()),
+        Piece::Badge(words, Tone::Closed) => text("pill closed", words.clone()),
+        Piece::Badge(words, Tone::Note) => text("pill note", words.clone()),
+        Piece::Code(code) => html! { <code>{code}</code> },
+        Piece::Link(label, url) => link(label.clone(), url.as_deref()),
+        Piece::Source(place, url) => {
+            // The last folders tell the file; the rest is the build machine's.
+            let start = place.rmatch_indices('/').nth(2).map_or(0, |(at, _)| at + 1);
+            link(place[start..].to_owned(), url.as_deref())
+        }
+        Piece::InFile(source, line) => actions.place(source, *line),
+        Piece::Job(name, Some(folder)) if actions.0.is_some() => {
+            html! { <a class="job" href={runs::address_of(folder)} title="The job's history">{name}</a> }
+        }
+        Piece::Job(name, _) => text("job", name),
+        Piece::Run(id) => match setting.runs.iter().find(|run| run.id == *id) {
+            Some(run) => runs::run_link(run, None, Classes::new(), format!("Build {id}"), id.into(), actions),
+            None => "this build".into(),
+        },
+        Piece::Marks(marks) => runs::strip(&setting.runs, marks, card, actions),
+        Piece::Offer(Offer::ListChanges(id)) => {
+            actions.button("link", "List the changes", Action::Ask(Request::ListChanges(*id)))
+        }
+        Piece::Offer(Offer::ResolveIssue(url)) => {
+            actions.button("link", "How was it closed?", Action::Ask(Request::ResolveIssue(url.clone())))
+        }
+        Piece::Offer(Offer::Retry) => actions.button("link", "Read it again", Action::Retry),
+    }
+}
