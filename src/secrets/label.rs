@@ -47,6 +47,10 @@ fn secret_after(text: &str, label: Range<usize>) -> Option<Range<usize>> {
     let is_option = name.starts_with('-');
     let is_element = text[..label.start].ends_with('<');
     let (link, suspicion) = match link(rest, is_option, is_element)? {
+        // No error is worded as a URL's query.
+        (link, true) if suspicion == Suspicion::Weak && text[..label.start].ends_with(['?', '&']) => {
+            (link, Suspicion::Strong)
+        }
         (link, true) => (link, suspicion),
         (link, false) => (link, Suspicion::Slight),
     };

@@ -112,14 +112,20 @@ fn is_lowercase_word(after: &str) -> bool {
 }
 
 fn is_long_and_mixed(value: &str) -> bool {
+    value.len() >= 16 && is_mixed(value)
+}
+
+fn is_mixed(value: &str) -> bool {
     let has = |class: fn(&u8) -> bool| value.as_bytes().iter().any(class);
-    value.len() >= 16 && has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase) && has(u8::is_ascii_digit)
+    has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase) && has(u8::is_ascii_digit)
 }
 
 /// `kube-system/cloud-creds`, `IDENT` and `3` do; `hunter2` and `p@ssword` do not.
 fn reads_as_name(value: &str) -> bool {
-    let is_like_password = regex!(r"^[A-Za-z]+\d+$|[A-Za-z0-9][@!#$%^&*+][A-Za-z0-9]").is_match(value);
-    !is_like_password && !looks_random(value)
+    let is_like_password =
+        regex!(r"^[A-Za-z0-9]*(?:[A-Za-z]\d|\d[A-Za-z])[A-Za-z0-9]*$|\w[@!#$%^&*+]\w").is_match(value);
+    let is_jumbled = |part: &str| is_mixed(part) && !is_wordy(part);
+    !is_like_password && !looks_random(value) && !value.split(['-', '_', '.', '/']).any(is_jumbled)
 }
 
 /// Whether a text was generated, rather than put together from words, numbers and short suffixes.

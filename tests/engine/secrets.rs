@@ -188,6 +188,7 @@ fn only_the_credential_is_masked() {
         (r#"password="correct horse" user=bob"#, r#"password="[masked]" user=bob"#),
         ("Bearer qwertyuiopasdfghjklzxcvbnm", "Bearer [masked]"),
         ("<string>: Basic dXNlcjpwYXNz", "<string>: Basic [masked]"),
+        ("token=Zx9q8Lm4 and /a?token=abc", "token=[masked] and /a?token=[masked]"),
         ("GET /blob?sig=abc&sp=r", "GET /blob?sig=[masked]&sp=r"),
         ("{Name:API_TOKEN,Value:abc,ValueFrom:nil,}", "{Name:API_TOKEN,Value:[masked],ValueFrom:nil,}"),
         ("map[password:[104 117 110 116] user:[98 111 98]]", "map[password:[[masked]] user:[98 111 98]]"),

@@ -21,15 +21,15 @@ export async function github() {
       const phrase = query.q.match(/"(.*)"/)?.[1];
       if (!phrase || phrase.length > 256 || !query.q.includes("is:issue")) return json(response, 422, { message: "Validation Failed" });
       const items = api.issues.filter((issue) => words(`${issue.title} ${issue.body}`).includes(words(phrase)));
-      return json(response, 200, { total_count: items.length, items });
+      return json(response, 200, { total_count: items.length, items: items.map((item) => ({ ...item, body: item.body ?? undefined })) });
     }
     if (/^\/(repos\/[^/]+\/[^/]+|repositories\/7)\/issues$/.test(url.pathname)) {
       const isWanted = (issue) =>
         issue.labels.some(({ name }) => name === query.labels) && [issue.state, "all"].includes(query.state) && !(issue.updated_at < query.since);
       const all = api.issues.filter(isWanted);
       const start = Number(query.after ?? 0);
-      url.searchParams.set("after", start + api.pageSize);
-      const link = start + api.pageSize < all.length && { link: `<${api.url}/repositories/7/issues${url.search}>; rel="next"` };
+      const next = new URLSearchParams({ ...query, after: start + api.pageSize });
+      const link = start + api.pageSize < all.length && { link: `<${api.url}/repositories/7/issues?${next}>; rel="next"` };
       return json(response, 200, all.slice(start, start + api.pageSize), { ...EXPOSED, ...link });
     }
     const answer = api.answers[url.pathname];
