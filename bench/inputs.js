@@ -42,6 +42,9 @@ const indent = (text, by) => text.replace(/^/gm, by);
 const escape = (text) => text.replace(/[<>&"\n]/g, (character) => `&#${character.charCodeAt(0)};`);
 const goEvent = (Action, Test, Output) => `${JSON.stringify({ Time: "2027-01-02T10:00:00.123456789Z", Action, Package: "example.com/fleet/pkg", Test, Output })}\n`;
 
+/** For a runner that prints a section for each failure, amid its tests' output. */
+const sectioned = (section) => ({ test: (id, fails, lines) => repeat(lines, () => `${chatter()}\n`) + (fails ? section(id, message()) : "") });
+
 /** Plain logs are pure ASCII, which the peers load fastest, so Ginkgo has the bullets that it prints on Windows.
  * Each format's text for one test with `lines` lines of output, and what stands before and after all tests. */
 export const FORMATS = {
@@ -78,6 +81,25 @@ export const FORMATS = {
       `<testcase name="${specName(id)}" time="1">${fails ? `<failure>${escape(message())}</failure>` : ""}<system-err>${escape(repeat(lines, () => `${chatter()}\n`))}</system-err></testcase>\n`,
     tail: "</testsuite>\n",
   },
+  pytest: sectioned((id, said) => `____ test_${id} ____\n${indent(said, "E   ")}\n\ntests/test_a.py:9: AssertionError\n==== 1 failed in 1s ====\n`),
+  unittest: sectioned((id, said) => `FAIL: test_${id} (a.A)\nTraceback (most recent call last):\n  File "a.py", line 9\nValueError: ${said}\nRan 1 test in 1s\n`),
+  Jest: sectioned((id, said) => `FAIL a.test.js\n  ● a › ${id}\n${indent(said, "    ")}\n      at run (a.test.js:9:1)\nTest Suites: 1 failed\n`),
+  Vitest: sectioned((id, said) => ` FAIL  a.test.ts > a > ${id}\nError: ${said}\n ❯ a.test.ts:9:1\n⎯⎯⎯\n`),
+  Mocha: sectioned((id, said) => `  1 failing\n  1) a ${id}:\n     Error: ${said}\n      at run (a.js:9:1)\nnpm error code 1\n`),
+  "cargo test": sectioned((id, said) => `---- a::t${id} stdout ----\nthread 'a' panicked at src/a.rs:9:1:\n${said}\nfailures:\n`),
+  Maven: sectioned((id, said) => `[ERROR] a.A.t${id} -- Time elapsed: 1 s <<< FAILURE!\njava.lang.AssertionError: ${said}\n[INFO] Running a.B\n`),
+  Gradle: sectioned((id, said) => `A > t${id}() FAILED\n${indent(said, "    ")}\n`),
+  GoogleTest: sectioned((id, said) => `[ RUN      ] A.T${id}\na.cc:9: Failure\n${said}\n[  FAILED  ] A.T${id}\n`),
+  Bazel: sectioned((id, said) => `${"=".repeat(20)} Test output for //a:t${id}:\n${said}\n${"=".repeat(80)}\n//a:t${id}  FAILED in 1s\n`),
+  TAP: sectioned((id, said) => `not ok 1 a ${id}\n${indent(said, "# ")}\nok 2 b\n`),
+  RSpec: sectioned((id, said) => `Failures:\n  1) a ${id}\n     Failure/Error: run\n\n${indent(said, "       ")}\nFinished in 1s\n`),
+  gocheck: sectioned((id, said) => `FAIL: a_test.go:9: A.Test${id}\n${indent(said, "... ")}\nOOPS: 1 FAILED\n`),
+  "make verify": sectioned((id, said) => `Verifying verify-${id}.sh\n${said}\nFAILED   verify-${id}.sh\t1s\n`),
+  "go test -v, behind a learned prefix": {
+    test: (id, fails, lines) => indent(FORMATS["go test -v"].test(id, fails, lines).trimEnd(), "tests-1  | ") + "\n",
+    tail: "tests-1  | FAIL\texample.com/fleet/pkg\t1.0s\n",
+  },
+  "Any other log": { test: (id, fails, lines) => repeat(lines, () => `${chatter()}\n`) + (fails ? `error: ${message()}\n` : ""), tail: "exit status 1\n" },
 };
 
 /** Writes the pieces that `make` yields, unless the file exists. */

@@ -25,7 +25,9 @@ pub fn of(message: &str, hint: Option<SourceLine>) -> Option<SourceLine> {
         return regex!(r"(?m)^\t(\S+_test\.go):(\d+)").captures(message).and_then(captured);
     }
     // Ginkgo places a panic in the runtime.
-    let crash = ["Test Panicked", "panic: ", "WARNING: DATA RACE"].iter().find_map(|start| message.find(start));
+    let crash = ["Test Panicked", "test panicked: ", "panic: ", "WARNING: DATA RACE"]
+        .iter()
+        .find_map(|start| message.find(start));
     (crash.and_then(|start| own_frame(&message[start..])))
         .or_else(|| STATED.captures(message).and_then(captured))
         .or(hint)

@@ -5,7 +5,7 @@ use crate::vocabulary::SourceLine;
 
 const STANDARD_PACKAGES: &str = "runtime testing reflect sync panic internal syscall os net time io bufio context fmt \
                                  flag strings encoding crypto java jdk sun junit";
-const FRAMEWORKS: [&str; 12] = [
+const FRAMEWORKS: [&str; 15] = [
     "onsi/ginkgo",
     "onsi/gomega",
     "stretchr/testify",
@@ -17,6 +17,9 @@ const FRAMEWORKS: [&str; 12] = [
     "org.junit",
     "org.apache.maven",
     "org.gradle",
+    "org.hamcrest",
+    "org.assertj",
+    "org.opentest4j",
     "org.testng",
 ];
 

@@ -9,7 +9,7 @@
 //! ```
 
 use super::prow_log::why_stopped;
-use super::{Collector, Finding, Format, Line, Role};
+use super::{Collector, Finding, Format, Line, Role, likely};
 use crate::model::Kind;
 use crate::pattern::rule;
 use crate::scan::Excerpt;
@@ -52,7 +52,12 @@ impl Format for CiOperator {
         disown_entrypoints(line, found);
         let message = dedent(&errors.into_text());
         let headline = message.lines().next().map(|first| first.trim_start_matches("* ").to_owned());
-        let name = "ci-operator".to_owned();
+        // What the failed container printed follows three dashes.
+        let printed = message.split_once("\n---\n").and_then(|(_, printed)| likely::headline_of(printed));
+        let headline = printed.or(headline);
+        let name = regex!(r"could not run steps: step (\S+) failed")
+            .captures(&message)
+            .map_or("ci-operator".to_owned(), |step| step[1].to_owned());
         found.add(Finding {
             kind: Kind::Step,
             role: Role::Summary,
@@ -73,6 +78,7 @@ impl CiOperator {
         let is_own = regex!(r"^(Step |Running |Logs for container |Build |Some steps|Ran for |Reporting job state)")
             .is_match(entry);
         if !is_own {
+            self.errors.iter_mut().for_each(|(_, errors)| errors.push_line(entry.as_bytes()));
             return;
         }
         self.finish(line, found);

@@ -1,6 +1,7 @@
 //! Where parsers put what they see while one file is read.
 
-use super::finding::{FindingList, Passes};
+use super::finding::{FindingList, Passes, keep_best_tails};
+use super::likely::Tail;
 use super::{Finding, Findings, Mention, Role, Runner, names};
 use crate::limits;
 use crate::model::{Outcome, Status};
@@ -10,7 +11,7 @@ use std::ops::RangeInclusive;
 #[derive(Default)]
 pub struct Collector {
     pub failures: FindingList,
-    pub fallback: Option<Finding>,
+    pub tails: Vec<Tail>,
     pub passes: Passes,
     /// The last line that spoke of success, and the last that spoke of failure.
     pub passed_at: Option<u32>,
@@ -23,7 +24,7 @@ pub struct Collector {
     /// The harness runs failed tests again, and counts a test by its last run.
     pub has_retries: bool,
     /// For each test that has failed, whether its latest run passed.
-    latest_runs: HashMap<u64, bool>,
+    pub(super) latest_runs: HashMap<u64, bool>,
 }
 
 /// Lines that belong to one runner, whatever other formats they resemble.
@@ -53,7 +54,7 @@ impl Collector {
         self.latest_runs.extend(other.latest_runs);
         self.has_retries |= other.has_retries;
         self.failures.absorb(other.failures);
-        self.fallback = self.fallback.take().or(other.fallback);
+        keep_best_tails(&mut self.tails, other.tails);
         self.passes.absorb(other.passes);
         self.passed_at = self.passed_at.max(other.passed_at);
         self.failed_at = self.failed_at.max(other.failed_at);
@@ -63,7 +64,8 @@ impl Collector {
 
     /// Ends the file: names its findings' source, and tells flakes and the outcome from all of it.
     pub fn close(mut self, source: &str) -> Findings {
-        for finding in self.failures.list.iter_mut().chain(&mut self.fallback) {
+        self.tails.iter_mut().for_each(|tail| tail.source = source.to_owned());
+        for finding in &mut self.failures.list {
             finding.source = source.to_owned();
             // A suite's set-up runs once in each process, so a pass beside a failure is no retry.
             if finding.status != Status::Failed || finding.is_final || names::is_suite_node(&finding.name) {
@@ -82,7 +84,7 @@ impl Collector {
         Findings {
             outcome: self.outcome(),
             failures: self.failures,
-            fallback: self.fallback,
+            tails: self.tails,
             passes: self.passes,
             suite_mentions: self.suite_mentions,
             changes: Vec::new(),

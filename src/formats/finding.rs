@@ -1,11 +1,14 @@
 //! What parsers produce.
 
+use super::likely::Tail;
 use super::{Runner, names};
 use crate::limits;
 use crate::model::{Cause, Change, IssueRef, Kind, Outcome, Status};
 use crate::text::{cut_middle, shorten};
 use crate::vocabulary::SourceLine;
 use foldhash::HashSet;
+
+const MOST_TAILS: usize = 8;
 
 /// One report of a failure, in one place of one file.
 #[derive(Clone, Debug, Default)]
@@ -39,6 +42,11 @@ pub struct Finding {
     pub is_open_ended: bool,
     /// It cannot fail its job.
     pub is_informing: bool,
+    /// The ranker chose its line, and these came next, each with its number.
+    pub is_guess: bool,
+    pub runners_up: Vec<(u32, String)>,
+    /// The command or step in which it happened.
+    pub step: Option<String>,
     pub mentions: Vec<Mention>,
 }
 
@@ -74,8 +82,8 @@ pub struct Mention {
 #[derive(Clone, Debug, Default)]
 pub struct Findings {
     pub failures: FindingList,
-    /// The likeliest error lines, for a failed run in which nothing else was found.
-    pub fallback: Option<Finding>,
+    /// Where to look for the likeliest reason, if nothing else is found.
+    pub tails: Vec<Tail>,
     pub passes: Passes,
     pub outcome: Outcome,
     pub suite_mentions: Vec<Mention>,
@@ -91,17 +99,14 @@ impl Findings {
         // The rest may hold a retry that passed, unless there is no rest to get.
         if self.outcome != Outcome::Failed || cause.may_pass() {
             self.outcome = Outcome::Unknown;
-            self.fallback = None;
+            self.tails.clear();
         }
     }
 
     pub fn absorb(&mut self, other: Self) {
         self.failures.absorb(other.failures);
-        // A file that shows its own failure has the better lines.
         let is_first_failed = other.outcome == Outcome::Failed && self.outcome != Outcome::Failed;
-        if self.fallback.is_none() || is_first_failed && other.fallback.is_some() {
-            self.fallback = other.fallback;
-        }
+        keep_best_tails(&mut self.tails, other.tails);
         self.passes.absorb(other.passes);
         if self.outcome == Outcome::Unknown || is_first_failed {
             self.outcome = other.outcome;
@@ -110,6 +115,13 @@ impl Findings {
         self.changes.extend(other.changes);
         self.doubts.extend(other.doubts);
     }
+}
+
+/// One that shows its own failure has the better lines.
+pub(super) fn keep_best_tails(tails: &mut Vec<Tail>, more: Vec<Tail>) {
+    tails.extend(more);
+    tails.sort_by_key(|tail| !tail.has_failed);
+    tails.truncate(MOST_TAILS);
 }
 
 /// What ran and did not fail.

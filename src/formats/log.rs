@@ -5,7 +5,7 @@ use super::{Collector, Findings, Format, Formats, Line, ginkgo, nesting};
 use crate::limits::LINE_BYTES;
 use crate::model::Status;
 use crate::scan::prefix::Prefixes;
-use crate::scan::{Recent, colour, lines_of};
+use crate::scan::{LearnedPrefixes, Recent, colour, lines_of};
 use std::collections::BTreeMap;
 
 /// More than this share the parsers of the plain text.
@@ -15,6 +15,7 @@ const OPEN_PROCESSES: usize = 256;
 pub struct LogParser {
     number: u32,
     prefixes: Prefixes,
+    learned: LearnedPrefixes,
     pretty: Pretty,
     scratch: Vec<u8>,
     /// The start of a line that a container runtime split.
@@ -27,9 +28,9 @@ pub struct LogParser {
 
 impl LogParser {
     /// `error_pattern` is the site's own, for lines to show when no test failed.
-    pub fn new(error_pattern: Option<regex::bytes::Regex>) -> Self {
-        let mut parser = Self::default();
-        parser.plain.formats.likely.pattern = error_pattern;
+    pub fn new(error_pattern: Option<regex::bytes::Regex>, learned: LearnedPrefixes) -> Self {
+        let mut parser = Self { learned, ..Self::default() };
+        parser.plain.formats.ending.pattern = error_pattern;
         parser
     }
 
@@ -47,12 +48,23 @@ impl LogParser {
             let text = if has_returns { colour::last_written(stripped.text) } else { stripped.text };
             if stripped.continues || !self.split_line.is_empty() {
                 self.rejoin(text, stripped.continues);
+            } else if let Some((stream, text)) = self.learned.strip(text) {
+                self.line_of_stream(stream, text);
             } else {
                 self.line(text);
             }
         }
         self.scratch = scratch;
         self.number - first
+    }
+
+    #[cold]
+    fn line_of_stream(&mut self, stream: usize, text: &[u8]) {
+        let text = self.prefixes.strip(text).text;
+        if self.learned.streams() == 1 || text.starts_with(b"{") {
+            return self.line(text);
+        }
+        self.processes.entry(format!("stream {stream}")).or_default().line(self.number, text.trim_ascii_end());
     }
 
     #[cold]
@@ -112,7 +124,8 @@ impl LogParser {
         if event.ends_package()
             && let Some(stream) = self.processes.remove(&*event.package)
         {
-            self.closed.absorb(stream.finish(self.number));
+            // A package that ended has had its say.
+            self.closed.absorb(Collector { tails: Vec::new(), ..stream.finish(self.number) });
         }
     }
 

@@ -9,17 +9,19 @@ mod go_build;
 mod go_test;
 mod json_lines;
 pub mod junit;
-mod likely;
+pub mod likely;
 mod log;
 mod mentions;
 pub mod names;
 mod nesting;
 mod openshift;
+mod pasted;
 pub mod prow_json;
 mod prow_log;
 pub mod reconcile;
 mod robot;
 mod runner;
+mod sections;
 
 pub use finding::{Finding, Findings, Mention, Passes, Role};
 pub use ginkgo::first_of_attempts;
@@ -73,9 +75,10 @@ register! {
     go_test: go_test::GoTest,
     ginkgo: ginkgo::Ginkgo,
     go_build: go_build::GoBuild,
+    sections: sections::Sections,
     robot: robot::Robot,
     ci_operator: ci_operator::CiOperator,
     prow: prow_log::ProwLog,
     mentions: mentions::Mentions,
-    likely: likely::Likely,
+    ending: likely::Ending,
 }

@@ -2,7 +2,7 @@
 //! runner's report. The runner that owns a stretch of lines has the say over them.
 
 use super::collector::Span;
-use super::{Collector, Finding, Role};
+use super::{Collector, Finding, Role, Runner};
 use crate::model::Kind;
 use foldhash::HashSet;
 
@@ -24,7 +24,9 @@ pub fn resolve(found: &mut Collector) {
 fn is_quoted(finding: &Finding, spans: &[Span]) -> bool {
     let start = finding.started.unwrap_or(finding.line);
     let Some(span) = spans.get(spans.partition_point(|span| *span.lines.end() < start)) else { return false };
-    span.lines.contains(&start) && finding.runner.is_some_and(|runner| span.runner.quotes.contains(&runner.name))
+    let may_quote =
+        |runner: &Runner| span.runner.quotes.contains(&runner.name) || runner.is_guest && !span.runner.is_guest;
+    span.lines.contains(&start) && finding.runner.is_some_and(may_quote)
 }
 
 /// The test in which a failed suite ran has failed only through that suite.

@@ -23,6 +23,8 @@ pub struct Runner {
     pub pairs_flakes: bool,
     /// It reports a suite as failed whenever one of its tests did.
     pub fails_suites: bool,
+    /// An end-to-end test may run it and print its report, and its JUnit file names suites otherwise than its console.
+    pub is_guest: bool,
     /// The suite of `site.json` that all its tests belong to.
     pub home_suite: Option<&'static str>,
 }
@@ -55,8 +57,11 @@ impl Runner {
         appends_labels: false,
         pairs_flakes: false,
         fails_suites: false,
+        is_guest: false,
         home_suite: None,
     };
+
+    pub const GUEST: Self = Self { is_guest: true, ..Self::PLAIN };
 
     pub fn named(name: &str) -> &'static Self {
         Self::all().find(|runner| runner.name == name).unwrap_or(&Self::PLAIN)
@@ -67,7 +72,7 @@ impl Runner {
     }
 
     fn all() -> impl Iterator<Item = &'static Self> {
-        super::RUNNERS.iter().flatten().copied()
+        super::RUNNERS.iter().flatten().copied().chain(super::sections::DIALECTS.map(|dialect| dialect.runner))
     }
 }
 

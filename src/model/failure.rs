@@ -10,6 +10,8 @@ pub struct Failure {
     pub status: Status,
     /// False if it cannot fail its job.
     pub blocking: bool,
+    /// No runner reported it: its headline is only the likeliest line of the log.
+    pub guess: bool,
     /// The tool that can run it again, or "other".
     pub runner: Masked,
     pub name: Masked,

@@ -57,9 +57,9 @@ pub fn assess(contents: Contents, circumstances: &Circumstances) -> Assessment {
     let build = build(&records, circumstances.facts);
     let started = build.as_ref().and_then(|build| time::rfc3339(build.started.as_deref()?));
 
-    let Findings { failures, fallback, passes, suite_mentions, changes, .. } = findings;
+    let Findings { failures, tails, passes, suite_mentions, changes, .. } = findings;
     let all_findings = failures.list.into_iter().chain(job_faults).collect();
-    let reconciled = reconcile(all_findings, fallback, &passes, ending.presumed);
+    let reconciled = reconcile(all_findings, &tails, &passes, ending.presumed);
     let (mut failures, cases, groups) = summarise(reconciled.failures);
     failures.sort_by_key(|failure| (failure.group, failure.status));
 

@@ -3,7 +3,7 @@
 use super::Case;
 use super::summary::{output, timeline};
 use crate::formats::{Finding, Rerun};
-use crate::investigate::{dumps, objects};
+use crate::investigate::{clues, dumps, objects};
 use crate::model::{Clue, Detail, Failure, Masked, Occurrence};
 use crate::sources::Site;
 
@@ -42,6 +42,11 @@ pub fn window(case: &Case, near: i64) -> Option<(i64, i64)> {
 
 /// They stand at the failure's own line, until theirs are looked up.
 pub fn clues_in_output(case: &Case) -> Vec<Clue> {
+    let best = case.merged.best();
+    if best.is_guess {
+        let source = Masked::new(&best.source);
+        return best.runners_up.iter().map(|(line, text)| clues::new(&source, *line, text, 1)).collect();
+    }
     let output = output(&case.merged);
     let owner = case.merged.findings.iter().find(|finding| finding.output == output).unwrap_or(case.merged.best());
     dumps::unhealthy_rows(output, &Masked::new(&owner.source), owner.line)

@@ -6,10 +6,10 @@ use super::{Contents, json};
 use crate::formats::{Findings, LogParser, changes, junit};
 use crate::labels::{counted, size_label};
 use crate::limits;
-use crate::model::{Cause, Error, Outcome, Retrieved};
+use crate::model::{Cause, Error, Kind, Outcome, Retrieved};
 use crate::protocol::Row;
 use crate::scan::prefix::plain_text;
-use crate::scan::{LineIndex, Splitter, decode, without_last_stump};
+use crate::scan::{Blob, LearnedPrefixes, LineIndex, Splitter, decode, without_last_stump};
 use crate::sources::{File, Opened, Platform};
 use crate::viewer::paint;
 use std::ops::ControlFlow;
@@ -18,6 +18,10 @@ use std::rc::Rc;
 /// A smaller log is read before a preview could be drawn.
 const PREVIEW_FROM_BYTES: u64 = 16 << 20;
 const PREVIEW_LINES: u32 = 40;
+/// Prefixes are learned from this much of each end of a log.
+const SAMPLE_BYTES: u64 = 256 << 10;
+/// A larger log is read again only for a runner's lines: a component's own log has a prefix too.
+const SMALL_LOG_BYTES: u64 = 16 << 20;
 const PROGRESS_BYTES: u64 = 8 << 20;
 
 /// `is_cut` says that the text ends early.
@@ -76,7 +80,7 @@ impl Text<'_> {
     async fn read_log(&self) -> Result<Contents, Error> {
         let path = &self.file.path;
         let blob = &if self.is_cut { without_last_stump(&self.opened.blob)? } else { self.opened.blob.clone() };
-        let mut parser = LogParser::new(self.platform.site.error_pattern());
+        let mut parser = LogParser::new(self.platform.site.error_pattern(), LearnedPrefixes::default());
         let mut index = LineIndex::default();
         let mut splitter = Splitter::default();
         let task = format!("Reading {path}");
@@ -96,7 +100,10 @@ impl Text<'_> {
         }
         self.opened.is_log.set(true);
 
-        let findings = parser.finish(path);
+        let mut findings = parser.finish(path);
+        if let Some(without_prefixes) = self.read_again(blob, &findings).await? {
+            findings = without_prefixes;
+        }
         let main_log = MainLog {
             is_build_log: *path == "build-log.txt",
             has_failures: !findings.failures.list.is_empty(),
@@ -111,6 +118,31 @@ impl Text<'_> {
                 .push(format!("{path}: {} cut at the limit of {limit}.", counted(splitter.cut_lines, "line")));
         }
         Ok(contents)
+    }
+
+    /// A prefix that no one listed hides a log from the parsers, so one is looked for when they find no test.
+    async fn read_again(&self, blob: &Blob, findings: &Findings) -> Result<Option<Findings>, Error> {
+        let tests =
+            |findings: &Findings| findings.failures.list.iter().filter(|found| found.kind == Kind::Test).count();
+        // A verdict may be told through a prefix, but its suite is not.
+        let has_suites = findings.failures.list.iter().any(|found| found.kind == Kind::Test && found.suite.is_some());
+        if has_suites || findings.outcome == Outcome::Passed {
+            return Ok(None);
+        }
+        let size = blob.size();
+        let ends = [0..SAMPLE_BYTES.min(size), size.saturating_sub(SAMPLE_BYTES).max(SAMPLE_BYTES).min(size)..size];
+        let sample = ends.map(|end| decode::to_string(&blob.slice(end))).into_iter().collect::<Result<String, _>>()?;
+        let learned = LearnedPrefixes::from_sample(&plain_text(&sample), size <= SMALL_LOG_BYTES);
+        if learned.streams() == 0 {
+            return Ok(None);
+        }
+        let mut parser = LogParser::new(self.platform.site.error_pattern(), learned);
+        let block = |_, block: &[u8]| {
+            parser.block(block);
+            ControlFlow::Continue(())
+        };
+        Splitter::default().run(blob, block).await?;
+        Ok(Some(parser.finish(&self.file.path)).filter(|again| tests(again) > 0 || tests(findings) == 0))
     }
 
     fn read_changes(&self, contents: &mut Contents) -> Result<(), Error> {

@@ -2,8 +2,8 @@
 
 use crate::explain::steps::Timeline;
 use crate::explain::{Direction, Symptom, place};
-use crate::formats::first_of_attempts;
 use crate::formats::reconcile::Merged;
+use crate::formats::{first_of_attempts, likely};
 use crate::model::{Failure, FailureId, Kind, Location, Masked, Status};
 use crate::text::squeeze;
 use crate::vocabulary::trouble::sounds_bad;
@@ -14,7 +14,11 @@ pub fn of(merged: &Merged) -> (Failure, Symptom) {
     let mut message = Masked::new(first_attempt.as_ref().unwrap_or(&best.message));
     let symptom = symptom(merged, &message);
     let stated_place = || merged.findings.iter().find_map(|finding| finding.location.clone());
-    let place = place::of(&message, symptom.place.clone()).or_else(stated_place);
+    // A parser that chose the headline knows its place too.
+    let place = match &best.location {
+        own if best.is_guess || best.headline.is_some() && own.is_some() => own.clone(),
+        _ => place::of(&message, symptom.place.clone()).or_else(stated_place),
+    };
     if first_attempt.is_some() {
         message = Masked::new(format!("{message}\n\nThe last attempt failed with:\n{}", best.message));
     }
@@ -23,6 +27,7 @@ pub fn of(merged: &Merged) -> (Failure, Symptom) {
         kind: best.kind,
         status: merged.status,
         blocking: merged.is_blocking(),
+        guess: best.is_guess,
         runner: Masked::literal(merged.runner().name),
         name: Masked::new(&best.name).edited(squeeze),
         suite: merged.suite().map(Masked::new),
@@ -30,7 +35,7 @@ pub fn of(merged: &Merged) -> (Failure, Symptom) {
         message,
         location: place.map(|place| Location { file: Masked::new(place.file), line: place.line }),
         seconds: merged.findings.iter().find_map(|finding| finding.seconds),
-        step: timeline(merged).failed_step(),
+        step: best.step.as_ref().map(Masked::new).or_else(|| timeline(merged).failed_step()),
         ..Failure::default()
     };
     (failure, symptom)
@@ -43,6 +48,12 @@ fn symptom(merged: &Merged, message: &Masked) -> Symptom {
         None if best.kind == Kind::Test => Symptom::of(message, Direction::FromStart),
         None => Symptom::of(message, Direction::FromEnd),
     };
+    if best.headline.is_none()
+        && says_nothing(message)
+        && let Some(symptom) = symptom_in_output(&Masked::new(output(merged)))
+    {
+        return symptom;
+    }
     if symptom.is_exit_status() {
         let printed = Symptom::of(&Masked::new(output(merged)), Direction::FromEnd);
         if sounds_bad(&printed.headline) {
@@ -55,6 +66,26 @@ fn symptom(merged: &Merged, message: &Masked) -> Symptom {
         symptom.text.clone_from(&symptom.headline);
     }
     symptom
+}
+
+/// From where Ginkgo states the failure, or else the likeliest line.
+fn symptom_in_output(output: &str) -> Option<Symptom> {
+    match regex!(r"(?m)^(fail \[|\s*\[FAILED\] [^i])").find_iter(output).last() {
+        Some(statement) => Some(Symptom::of(&output[statement.start()..], Direction::FromStart)),
+        None => likely::headline_of(output).map(|headline| Symptom::stated(&headline)),
+    }
+}
+
+/// A harness's stock phrase, or a text whose start was cut off in the middle of a dump.
+fn says_nothing(message: &str) -> bool {
+    let placeholder = regex!(
+        r"^(?i-u:(script error|(test|step|task|command)? ?(error|failed|failure))?\W*(see \w+( \w+)? for (more )?details)?)\W*$"
+    );
+    let is_field = |line: &str| regex!(r#"^\s*(- |[\w."'/:{}-]+:( |$))"#).is_match(line);
+    placeholder.is_match(message)
+        || message.lines().nth(10).is_some()
+            && message.lines().skip(1).take(10).all(is_field)
+            && !sounds_bad(message.lines().next().unwrap_or_default())
 }
 
 /// Of all findings, the output that tells most.

@@ -80,10 +80,21 @@ fn failed_tests(report: &Report) -> Option<String> {
 /// Without a runner's word, the line may be a linter's.
 fn unbuilt(fault: &Failure) -> String {
     let is_certain = *Runner::named(&fault.runner) != Runner::PLAIN;
-    format!("the code did not {}", if is_certain { "build" } else { "build, or failed a check" })
+    match (is_certain, fault.guess) {
+        (true, _) => "the code did not build",
+        (false, false) => "the code did not build, or failed a check",
+        (false, true) => "the likeliest reason is an error of a compiler or linter",
+    }
+    .to_owned()
 }
 
 fn other_errors(report: &Report, subject: &str, is_first: bool) -> Option<String> {
+    if of_kind(report, Kind::Log).any(|failure| failure.guess) {
+        return Some(match report.result {
+            Outcome::Failed => format!("{subject} failed, and this is the likeliest reason"),
+            _ => "the log does not say how the run ended, and this is its likeliest error".to_owned(),
+        });
+    }
     let errors = of_kind(report, Kind::Log).count();
     // What was not read may name the test.
     let place = if report.gaps.is_empty() { " outside any test" } else { "" };

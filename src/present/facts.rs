@@ -32,6 +32,7 @@ pub fn of(card: &Card, material: &Material) -> Vec<Fact> {
             Topic::Changes,
             failure.changes.iter().map(|change| phrases::change(change, report.repo.as_deref())).collect(),
         ),
+        (Topic::Advice, Vec::from_iter(advice(&failure.message))),
         (Topic::Rerun, Vec::from_iter(card.rerun.as_deref().map(code))),
         (Topic::SeenIn, seen.collect()),
         (Topic::NotRead, Vec::from_iter(not_read(report))),
@@ -83,4 +84,14 @@ fn not_read(report: &Report) -> Option<Phrase> {
         pieces.push(Piece::Offer(Offer::Retry));
     }
     Some(spaced(pieces))
+}
+
+/// A check that finds stale files often names the command that renews them.
+fn advice(message: &str) -> Option<Phrase> {
+    let instruction = regex!(concat!(
+        r"(?m)(?:^\W*R|[.:;] +[Rr]|\b(?:[Pp]lease|to|[Tt]ry) r)un(?:ning)?:?\s+",
+        r#"(?:[`'"]([\w./][\w ./=:@-]{2,100})[`'"]|([\w.]*/[\w./-]*\w|(?:make|yarn|npm run|go mod) [\w:-]*\w))"#
+    ));
+    let command = instruction.captures(message)?.iter().skip(1).flatten().next()?;
+    Some(vec![Piece::Words("Run ".to_owned()), Piece::Code(command.as_str().to_owned())])
 }

@@ -18,7 +18,8 @@ pub fn searches(failure: &Failure, material: &Material) -> Vec<(&'static str, St
     links.extend(queries::for_test(failure).map(|phrase| ("Search GitHub by test", github(&phrase, repo))));
     links.extend(error.as_ref().map(|phrase| ("Search GitHub by error", github(phrase, repo))));
     if links.is_empty() {
-        links.push(("Search GitHub", github(&queries::for_text(&failure.name), repo)));
+        let text = if failure.guess { &failure.headline } else { &failure.name };
+        links.push(("Search GitHub", github(&queries::for_text(text), repo)));
     }
 
     let error_pattern = error.map(|phrase| escape_pattern(phrase.trim_matches('"')).replace(' ', r"\W+"));

@@ -19,7 +19,8 @@ fn code_length(bytes: &[u8]) -> usize {
             let end = until(2, |b| !(0x20..0x40).contains(b));
             end + usize::from(bytes.get(end).is_some_and(|b| (0x40..0x7f).contains(b)))
         }
-        [_, b']', ..] => {
+        // A terminal's commands, and Buildkite's times.
+        [_, b']' | b'_', ..] => {
             let end = until(2, |&b| matches!(b, 7 | ESCAPE | b'\n'));
             end + usize::from(bytes.get(end) == Some(&7))
         }

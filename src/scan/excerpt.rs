@@ -59,11 +59,12 @@ pub struct Recent {
 
 impl Recent {
     const KEPT: usize = crate::limits::OUTPUT_BYTES;
+    pub const TAIL_BYTES: usize = 2 * Self::KEPT;
 
     #[inline]
     pub fn push_line(&mut self, line: &[u8]) {
-        if self.bytes.len() > 4 * Self::KEPT {
-            let excess = self.bytes.len() - Self::KEPT;
+        if self.bytes.len() > 4 * Self::TAIL_BYTES {
+            let excess = self.bytes.len() - Self::TAIL_BYTES;
             self.bytes.drain(..excess);
             self.forgotten += excess as u64;
         }
@@ -85,6 +86,14 @@ impl Recent {
             return lossy(kept);
         }
         join_ends(b"", kept, self.position() - position).trim_start().to_owned()
+    }
+
+    /// As many whole lines as are kept.
+    pub fn tail(&self) -> String {
+        match self.bytes.len().checked_sub(Self::TAIL_BYTES) {
+            Some(start) => lossy(without_cut_start(&self.bytes[start..])),
+            None => lossy(&self.bytes),
+        }
     }
 
     pub fn last_lines(&self, count: usize) -> String {

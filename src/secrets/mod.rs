@@ -13,6 +13,15 @@ pub const MASK: &str = "[masked]";
 
 /// Without credentials, and without characters that steer a terminal or the direction of text.
 pub fn mask(text: &str) -> String {
+    replace(text, |_| MASK.to_owned())
+}
+
+/// For a text from which lines are then picked by number.
+pub fn mask_keeping_lines(text: &str) -> String {
+    replace(text, |secret| secret.split('\n').map(|_| MASK).collect::<Vec<_>>().join("\n"))
+}
+
+fn replace(text: &str, stand_in: fn(&str) -> String) -> String {
     let steering = regex!(r"\x1b\[[\d;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\u{202a}-\u{202e}\u{2066}-\u{2069}]");
     let text = steering.replace_all(text, "");
     let mut secrets = [private_key::find(&text), shapes::find(&text), label::find(&text)].concat();
@@ -22,7 +31,7 @@ pub fn mask(text: &str) -> String {
     for secret in secrets {
         if secret.start >= end {
             masked.push_str(&text[end..secret.start]);
-            masked.push_str(MASK);
+            masked.push_str(&stand_in(&text[secret.clone()]));
         }
         end = end.max(secret.end);
     }

@@ -28,6 +28,14 @@ pub fn sounds_bad(line: &str) -> bool {
     regex!(&(inflected(&format!("{SETBACKS}|{COMPLAINTS}")) + r"|[a-z](Error|Exception)\b")).is_match(line)
 }
 
+/// Says what was wrong, and not just that something was.
+pub fn names_cause(line: &str) -> bool {
+    const LACKS: &str =
+        "not (be )?(found|exist|defined|allowed|supported|available|permitted)|no such|undefined|unknown|missing";
+    const FAULTS: &str = "denied|refused|forbidden|timed out|failed to|expected|unexpected|mismatch|conflict|out of";
+    regex!(&format!(r"(?i-u:\b({SETBACKS}|{LACKS}|{FAULTS})\b)")).is_match(line)
+}
+
 rules! {
     /// Lines that their own program labels as errors.
     pub static ERROR_LABELS = [

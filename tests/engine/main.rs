@@ -14,4 +14,5 @@ mod properties;
 mod related;
 mod secrets;
 mod support;
+mod unlisted;
 mod urls;

@@ -16,10 +16,7 @@ fn any_case() -> impl Strategy<Value = String> {
 
 fn any_log() -> impl Strategy<Value = String> {
     let is_log = |text: &String| {
-        !text.starts_with(['<', '{'])
-            && !text.contains("<?xml")
-            && !text.contains("\tRun tests\t")
-            && !text.starts_with("Merge")
+        !text.starts_with(['<', '{']) && !text.contains("<?xml") && !text.contains("Z ") && !text.starts_with("Merge")
     };
     any_case().prop_filter("console logs", is_log)
 }
@@ -77,6 +74,8 @@ proptest! {
 
     #[test]
     fn colour_without_its_escape_byte_changes_nothing(text in any_log(), code in "\\[(1;)?3[0-7]m") {
+        // `[30m]` is a range in a Prometheus query.
+        prop_assume!(!text.contains("\n]"));
         prop_assert_eq!(report(text.lines().map(|line| format!("{code}{line}[0m\n")).collect::<String>()), report(text));
     }
 

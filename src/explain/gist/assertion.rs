@@ -46,9 +46,14 @@ pub fn statement(text: &str) -> Gist {
     let body = if body.trim().is_empty() { text.as_str() } else { &body };
     let gist = of_gomega_error(body)
         .or_else(|| of_gomega_assertion(body))
+        .or_else(|| of_hamcrest(body))
         .unwrap_or_else(|| Gist::of(crash::exception(body).unwrap_or_else(|| first_error(body))));
     let particulars = if gist.is_whole { None } else { particulars::of(&gist.cause, body) };
     Gist { place, particulars, ..gist }
+}
+
+fn of_hamcrest(body: &str) -> Option<Gist> {
+    Some(Gist::whole(squeeze(regex!(r"Expected: .*\n\s+but: .*").find(body)?.as_str())))
 }
 
 fn of_gomega_error(body: &str) -> Option<Gist> {
@@ -67,7 +72,7 @@ fn of_gomega_assertion(body: &str) -> Option<Gist> {
     {
         return Some(Gist { context, ..Gist::of(first_error(&error)) });
     }
-    if assertion.matcher.starts_with("to match fields") {
+    if assertion.matcher.starts_with("to match fields") || assertion.matcher.starts_with("to match keys") {
         let fields = &body[assertion.range.start..];
         return Some(mismatched_field(fields).unwrap_or_else(|| Gist::of(squeeze(&shorten(fields, 200)))));
     }

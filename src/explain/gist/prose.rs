@@ -2,7 +2,7 @@
 
 use crate::pattern::rule;
 use crate::text::{dedent, indent_of};
-use crate::vocabulary::endings::CLOSINGS;
+use crate::vocabulary::endings::{CLOSINGS, STEP_ENDS};
 use crate::vocabulary::klog;
 use crate::vocabulary::trouble::{ERROR_LABELS, sounds_bad};
 
@@ -174,5 +174,5 @@ fn is_labelled(line: &str) -> bool {
 }
 
 fn is_wrapper(line: &str) -> bool {
-    WRAPPERS.is_match(line.trim_start()) || CLOSINGS.is_match(line.trim_start())
+    [&WRAPPERS, &CLOSINGS, &STEP_ENDS].iter().any(|rules| rules.is_match(line.trim_start()))
 }

@@ -138,3 +138,11 @@ pub fn glued(text: &[u8]) -> Option<(&[u8], &[u8])> {
     let at = memchr::memmem::rfind(text, b"--- ")?;
     Some(text.split_at(at))
 }
+
+/// Likewise, a package's `FAIL<TAB>a/b<TAB>0.1s`.
+#[inline]
+pub fn glued_package(text: &[u8]) -> Option<(&[u8], &[u8])> {
+    let [.., b'.', _, _, _, b's'] = text else { return None };
+    let (before, verdict) = text.split_at(memchr::memmem::rfind(text, b"FAIL\t")?);
+    before.last().is_some_and(|last| !last.is_ascii_whitespace()).then_some((before, verdict))
+}

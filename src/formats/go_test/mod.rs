@@ -10,6 +10,7 @@ pub use runner::GO;
 
 use super::json_lines::GoEvent;
 use super::{Collector, Format, Line, Runner};
+use crate::text::lossy;
 use crash::Crash;
 use marker::{Marker, Verdict};
 use package::Package;
@@ -38,8 +39,13 @@ impl Format for GoTest {
         {
             return;
         }
-        if let Some((before, verdict)) = marker::glued(line.trimmed) {
-            self.glued(before, verdict, line);
+        if let Some((before, verdict)) = marker::glued_package(line.trimmed) {
+            self.glued_package(before, verdict, line, found);
+        } else if line.text.starts_with(b"goleak: Errors on successful test run") {
+            self.package.crash = Some(Crash::new(line.number, None));
+            self.package.has_leaked = true;
+        } else if let Some((before, verdict)) = marker::glued(line.trimmed) {
+            self.glued(before, verdict, line, found);
         }
         if self.current.is_some() || self.package.crash.is_some() || !self.verdicts.is_empty() {
             self.output(line);
@@ -191,16 +197,24 @@ impl GoTest {
         };
         self.calm_unless_failing(verdict);
         self.package.conclude(test, verdict, line.number, seconds);
-        self.package.quiet_from = line.before.position();
+        self.package.quiet_from = line.before.position() + line.text.len() as u64 + 1;
         if self.event.is_none() {
             self.current = None;
             while self.verdicts.pop_if(|(indent, _)| *indent >= line.indent).is_some() {}
             self.verdicts.push((line.indent, (verdict == Verdict::Fail).then_some(test)));
+            // An example's output is not indented.
+            self.current = (verdict == Verdict::Fail && name.starts_with("Example")).then_some(test);
         }
         true
     }
 
-    fn glued(&mut self, before: &[u8], verdict: &[u8], line: &Line) {
+    fn glued(&mut self, before: &[u8], verdict: &[u8], line: &Line, found: &mut Collector) {
+        // gotestsum misses a verdict that follows output with no newline, and lists the test as `(unknown)`.
+        if self.quoting && verdict.starts_with(b"--- PASS: ") && self.package.clear_if_abandoned(self.current, verdict)
+        {
+            (self.current, found.passed_at) = (None, Some(line.number));
+            return;
+        }
         if let Some(Marker::Verdict { verdict, name, seconds }) = str::from_utf8(verdict).ok().and_then(marker::parse)
             && !before.is_empty()
             && (self.package.find(name).is_some()
@@ -208,6 +222,13 @@ impl GoTest {
                 || !before.ends_with(b" ") && self.current.is_none())
         {
             self.verdict(verdict, name, seconds, &Line { indent: 0, ..*line });
+        }
+    }
+
+    fn glued_package(&mut self, before: &[u8], verdict: &[u8], line: &Line, found: &mut Collector) {
+        if let Some(Marker::Package { name, .. }) = str::from_utf8(verdict).ok().and_then(marker::parse) {
+            self.package.last_words = lossy(before);
+            self.end_package(Some(name), Some(Verdict::Fail), line, found);
         }
     }
 

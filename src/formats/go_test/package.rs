@@ -7,7 +7,7 @@ use crate::formats::{Collector, Finding, Line, Role, names};
 use crate::limits::{self, MESSAGE_BYTES};
 use crate::model::{Kind, Status};
 use crate::scan::Excerpt;
-use crate::text::{dedent, indent_of, stable_hash};
+use crate::text::{dedent, indent_of, shorten, stable_hash};
 use foldhash::{HashMap, HashSet};
 
 #[derive(Default)]
@@ -26,6 +26,10 @@ pub struct Package {
     /// The position after which output belongs to no test.
     pub quiet_from: u64,
     pub unbuilt: bool,
+    /// goleak failed it after its tests had passed.
+    pub has_leaked: bool,
+    /// What it printed on the line of its verdict.
+    pub last_words: String,
     /// It had no tests to run.
     pub is_empty: bool,
     /// Tests are announced, so one with no verdict did not run.
@@ -102,10 +106,10 @@ impl Package {
 
     pub fn start_unannounced(&mut self, name: &str, line: &Line) -> usize {
         let slot = self.start(name, None);
-        if let Some(test) = self.tests[slot].as_mut().filter(|_| !name.contains('/')) {
-            let before = line.before.since(self.quiet_from);
-            let is_earlier_verdict = |line: &&str| line.starts_with("--- ") || indent_of(line) > 0;
-            test.before = before.lines().skip_while(is_earlier_verdict).collect::<Vec<_>>().join("\n");
+        // A subtest's verdict follows its parent's, unless it was pasted alone.
+        let is_first = !self.has_parent(name);
+        if let Some(test) = self.tests[slot].as_mut().filter(|_| is_first) {
+            test.before = line.before.since(self.quiet_from);
         }
         slot
     }
@@ -142,6 +146,15 @@ impl Package {
 
     pub fn abandon(&mut self, slot: usize, line: u32) {
         self.tests[slot].iter_mut().for_each(|test| test.ending = Some((Status::Unfinished, line)));
+    }
+
+    /// Says whether `verdict` is that of the test, which had been given up as unfinished.
+    pub fn clear_if_abandoned(&mut self, slot: Option<usize>, verdict: &[u8]) -> bool {
+        let is_own = |test: &mut Test| {
+            let is_abandoned = matches!(test.ending, Some((Status::Unfinished, _)));
+            is_abandoned && memchr::memmem::find(verdict, format!(": {} (", test.name).as_bytes()).is_some()
+        };
+        slot.is_some_and(|slot| self.tests[slot].take_if(is_own).is_some())
     }
 
     pub fn conclude(&mut self, slot: usize, verdict: Verdict, line: u32, seconds: Option<f64>) {
@@ -189,7 +202,7 @@ impl Package {
         found.passes.ran_on_console += if passes > 0 { passes + tests.len() } else { 0 };
 
         let is_explained = !tests.is_empty() && (dump.is_none() || victim.is_some() || !hung.is_empty());
-        if verdict == Some(Verdict::Fail) && !is_explained {
+        if (verdict == Some(Verdict::Fail) || self.has_leaked) && !is_explained {
             self.report_own_failure(name, dump.as_ref(), end, found);
         }
         // A package that passed is not the one whose closing line a cut log has lost.
@@ -229,7 +242,8 @@ impl Package {
 
     /// For a package that failed with no failed test.
     fn report_own_failure(&self, name: Option<&str>, dump: Option<&Dump>, end: &Line, found: &mut Collector) {
-        let printed = || dedent(end.before.since(self.quiet_from).trim_end().trim_end_matches("FAIL"));
+        let printed =
+            || dedent((end.before.since(self.quiet_from) + &self.last_words).trim_end().trim_end_matches("FAIL"));
         let message = dump.map_or_else(printed, |dump| dump.text.clone());
         // gotestsum interleaves packages, so its failed tests may have come before another's closing line.
         let is_orphan =
@@ -238,6 +252,8 @@ impl Package {
         if message.is_empty() && !self.unbuilt && name.is_some() && !orphans.is_empty() {
             return orphans.into_iter().for_each(|test| test.suite = name.map(str::to_owned));
         }
+        let leak = message.lines().next().filter(|_| self.has_leaked);
+        let headline = if self.unbuilt { Some("The package did not build.") } else { leak }.map(str::to_owned);
         found.add(Finding {
             kind: if self.unbuilt { Kind::Build } else { Kind::Log },
             role: if self.unbuilt { Role::Summary } else { Role::Own },
@@ -245,7 +261,7 @@ impl Package {
             name: name.unwrap_or("go test").to_owned(),
             suite: name.map(str::to_owned),
             message,
-            headline: self.unbuilt.then(|| "The package did not build.".to_owned()),
+            headline,
             line: dump.map_or(end.number, |dump| dump.line),
             started: Some(end.number),
             ..Finding::default()
@@ -295,6 +311,9 @@ impl Test {
         let is_suite_folder = self.package.as_ref().is_some_and(|path| !regex!(r"^[^/]*\.").is_match(path));
         let suite = self.package.or(package.map(str::to_owned));
         let is_package = self.name.is_empty();
+        let example = regex!(r"^got:\n((?s:.*?))\nwant(?: \(unordered\))?:\n((?s:.*))").captures(&message);
+        let headline =
+            example.map(|texts| format!("got {:?}, want {:?}", shorten(&texts[1], 100), shorten(&texts[2], 100)));
         Finding {
             kind: if is_package { Kind::Log } else { Kind::Test },
             status,
@@ -302,6 +321,7 @@ impl Test {
             name: if is_package { suite.clone().unwrap_or_else(|| "go test".to_owned()) } else { self.name },
             suite,
             is_suite_folder,
+            headline,
             message,
             output,
             seconds: self.seconds,

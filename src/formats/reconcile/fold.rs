@@ -1,7 +1,8 @@
 //! Folds away what failed only because something else did.
 
-use super::{Merged, Reconciled};
-use crate::formats::{Finding, Role, names};
+use super::{Merged, Reconciled, merge};
+use crate::formats::likely::{Guess, Tail};
+use crate::formats::{Finding, Role, names, pasted};
 use crate::model::{Kind, Outcome, Status};
 use crate::vocabulary::trouble::sounds_bad;
 use foldhash::{HashMap, HashSet};
@@ -54,17 +55,41 @@ impl Reconciled {
         });
     }
 
-    /// Adds the likeliest lines, unless something says more.
-    pub(super) fn fall_back_on(&mut self, fallback: Finding) {
-        let says_little =
-            |entry: &Merged| !entry.is_hard() || entry.kind() == Kind::Build && entry.role() == Role::Summary;
+    /// Adds a failure that was pasted without its heading, or else the likeliest lines, unless something says more.
+    pub(super) fn fall_back_on(&mut self, tails: &[Tail], outcome: Outcome) {
+        let says_little = |entry: &Merged| {
+            let is_summary = entry.role() == Role::Summary && entry.kind() == Kind::Build;
+            // A suite may fail with no failed test, when it is killed.
+            !entry.is_hard() || is_summary || entry.role() == Role::RunsTests && entry.kind() == Kind::Log
+        };
         if !self.failures.iter().all(says_little) {
             return;
         }
-        if fallback.kind == Kind::Build {
-            self.fold(|entry| entry.role() == Role::Summary);
+        let bodies: Vec<Finding> = tails.iter().flat_map(pasted::bodies).collect();
+        if self.failures.is_empty() && !bodies.is_empty() {
+            self.failures = merge::merge(bodies);
+            return;
         }
-        self.failures.push(Merged { status: Status::Failed, findings: vec![fallback] });
+        let has_failed = tails.iter().any(|tail| tail.has_failed);
+        let guesses = tails.iter().filter(|tail| tail.has_failed == has_failed).filter_map(Tail::guess);
+        let worthy = guesses.filter(|guess| outcome == Outcome::Failed || guess.is_plain_error);
+        let Some(Guess { mut finding, is_plain_error, .. }) = worthy.min_by(|a, b| b.score.total_cmp(&a.score)) else {
+            return;
+        };
+        if !is_plain_error && self.failures.iter().any(|entry| entry.is_hard() && entry.kind() == Kind::Log) {
+            return;
+        }
+        let is_explained =
+            |entry: &Merged| entry.is_hard() && (entry.kind() == Kind::Log || finding.kind == Kind::Build);
+        // The errors are those of the one package that did not build.
+        if let [unbuilt] = &self.fold(is_explained)[..]
+            && unbuilt.kind() == Kind::Build
+        {
+            let Finding { name, suite, runner, .. } = unbuilt.best().clone();
+            finding = Finding { name, suite, runner, ..finding };
+            self.folded.pop();
+        }
+        self.failures.push(Merged { status: Status::Failed, findings: vec![finding] });
     }
 }
 

@@ -27,6 +27,9 @@ struct Entries {
 impl Entries {
     fn add(&mut self, finding: Finding) {
         let name = finding.alias.as_deref().unwrap_or(&finding.name);
+        // Two tests may share a short alias.
+        let is_guest = finding.runner.is_some_and(|runner| runner.is_guest);
+        let name = if is_guest && !self.is_in_junit(name) { &finding.name } else { name };
         let test_id = names::test_id(finding.suite.as_deref(), name);
         let known = self.by_test_id.get(&test_id).copied().or_else(|| self.spelled_otherwise(&finding, name));
         if let Some(at) = known {
@@ -37,13 +40,18 @@ impl Entries {
         self.all.push(Merged { status: finding.status, findings: vec![finding] });
     }
 
+    fn is_in_junit(&self, name: &str) -> bool {
+        self.latest(name, |entry| entry.best().from_junit).is_some()
+    }
+
     /// A console may cut the suite's name, or add labels to the test's.
     fn spelled_otherwise(&self, finding: &Finding, name: &str) -> Option<usize> {
         if finding.from_junit {
             return None;
         }
         // A spec's name is long enough to be its own, whatever a reporter calls the suite.
-        let is_telling = name.contains(' ') || finding.kind == Kind::Step;
+        let is_telling =
+            name.contains(' ') || finding.kind == Kind::Step || finding.runner.is_some_and(|runner| runner.is_guest);
         let is_same = |entry: &Merged| {
             names::same_suite(entry.suite(), finding.suite.as_deref()) || entry.best().from_junit && is_telling
         };

@@ -5,6 +5,7 @@ mod fold;
 mod merge;
 
 use super::finding::Passes;
+use super::likely::Tail;
 use super::{Finding, Role, Runner, names};
 use crate::model::{Kind, Outcome, Status};
 
@@ -55,13 +56,8 @@ pub struct Reconciled {
     pub folded: Vec<String>,
 }
 
-/// `outcome` is that of the whole run, and `fallback` its likeliest lines.
-pub fn reconcile(
-    mut findings: Vec<Finding>,
-    fallback: Option<Finding>,
-    passes: &Passes,
-    outcome: Outcome,
-) -> Reconciled {
+/// `outcome` is that of the whole run.
+pub fn reconcile(mut findings: Vec<Finding>, tails: &[Tail], passes: &Passes, outcome: Outcome) -> Reconciled {
     if outcome == Outcome::Passed {
         let retried = findings.iter_mut().filter(|finding| finding.has_passed_since);
         retried.for_each(|finding| finding.status = Status::Flaky);
@@ -72,10 +68,8 @@ pub fn reconcile(
     reconciled.fold_parents();
     reconciled.fold_what_ran_tests(outcome);
     reconciled.fold_summaries();
-    if let Some(fallback) = fallback
-        && outcome == Outcome::Failed
-    {
-        reconciled.fall_back_on(fallback);
+    if matches!(outcome, Outcome::Failed | Outcome::Unknown) {
+        reconciled.fall_back_on(tails, outcome);
     }
     reconciled
 }

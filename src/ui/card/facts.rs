@@ -25,6 +25,7 @@ pub fn of(card: &Card, setting: &Setting) -> Html {
         ("Since", since),
         ("Issues", Some(html! { <>{drawn(Topic::Issues).or_else(|| no_issues(setting))}{drawn(Topic::Search)}</> })),
         ("Changes", drawn(Topic::Changes)),
+        ("Log says", drawn(Topic::Advice)),
         // The page has a button for it.
         ("Rerun", if setting.actions.0.is_none() { drawn(Topic::Rerun) } else { None }),
         ("Seen in", Some(html! { <>{drawn(Topic::SeenIn)}{other_messages(card, setting)}</> })),
