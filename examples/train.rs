@@ -1,7 +1,7 @@
 //! Learns the weights of the likeliest-line ranker, and measures them on projects that they have not seen.
 //!
 //! ```text
-//! cargo run --release --example train -- FOLDER > src/formats/likely/weights.txt
+//! cargo run --release --example train -- FOLDER > weights.txt && mv weights.txt src/formats/likely/
 //! ```
 //!
 //! `FOLDER/reasons.jsonl` lists gzipped logs as `{"file": "SET/PROJECT-BUILD.log.gz", "reason": "the marked text"}`.

@@ -6,7 +6,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 const LABEL_REACH: usize = 64;
 
 pub fn lossy(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(bytes).into_owned()
+    // The strict check is several times as fast.
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes).into_owned(), str::to_owned)
 }
 
 /// FNV-1a, for hashes that outlive the process in links and caches.

@@ -27,7 +27,9 @@ async fn search(context: &Context<'_>) -> Result<Vec<Patch>, Error> {
     let (report, evidence) = (&context.report, &context.evidence);
     let failures = &report.failures[..report.failures.len().min(FAILURES_WITH_CLUES)];
     let names_of = |failure| detail::objects(failure, evidence.of(failure)).iter().map(Masked::to_string).collect();
-    let names: Vec<Vec<String>> = failures.iter().map(names_of).collect();
+    let has_other_logs = context.input.origin.is_some() || context.input.files.len() > 1;
+    let names: Vec<Vec<String>> =
+        failures.iter().map(|failure| if has_other_logs { names_of(failure) } else { Vec::new() }).collect();
     let mut found: Vec<Vec<Clue>> =
         failures.iter().map(|failure| detail::clues_in_output(evidence.of(failure))).collect();
     place_rows(context, &mut found).await?;
@@ -56,7 +58,6 @@ async fn search(context: &Context<'_>) -> Result<Vec<Patch>, Error> {
         let lines = counted(followed.trail.left_out, "line");
         patches.push(Patch::Warning(format!("The failures' objects are named so often that clues leave out {lines}.")));
     }
-    let has_other_logs = context.input.origin.is_some() || context.input.files.len() > 1;
     if report.failures.len() > failures.len() && (has_any || has_other_logs) {
         patches.push(Patch::Warning(format!(
             "Clues were looked for on behalf of the first {FAILURES_WITH_CLUES} failures only."

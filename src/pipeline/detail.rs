@@ -11,17 +11,21 @@ const OUTPUT_BYTES: usize = 12 << 10;
 
 pub fn of(failure: &Failure, case: &Case) -> Detail {
     let timeline = timeline(&case.merged);
+    Detail {
+        steps: timeline.steps(),
+        output: Masked::new(timeline.until_failure).edited(last_lines),
+        objects: objects(failure, case),
+        occurrences: occurrences(failure, case),
+    }
+}
+
+pub fn occurrences(failure: &Failure, case: &Case) -> Vec<Occurrence> {
     let occurrence = |finding: &Finding| {
         let is_best = finding.message == case.merged.best().message;
         let message = if is_best { failure.message.clone() } else { Masked::new(&finding.message) };
         Occurrence { source: Masked::new(&finding.source), line: finding.line, message }
     };
-    Detail {
-        steps: timeline.steps(),
-        output: Masked::new(timeline.until_failure).edited(last_lines),
-        objects: objects(failure, case),
-        occurrences: places(case).map(occurrence).collect(),
-    }
+    places(case).map(occurrence).collect()
 }
 
 /// The findings that are worth going to. An entry in a closing list is not, unless it is all that there is.

@@ -15,7 +15,7 @@ pub use overview::overview;
 use crate::explain::blocks;
 use crate::formats::Runner;
 use crate::model::card::{Block, Card};
-use crate::model::{Failure, Masked, Report};
+use crate::model::{Detail, Failure, Masked, Report};
 use crate::pipeline::{Evidence, detail};
 use crate::sources::Site;
 use crate::text::shorten;
@@ -32,8 +32,17 @@ pub struct Material<'a> {
 }
 
 pub fn card(failure: &Failure, material: &Material) -> Card {
+    card_with(detail::of(failure, material.evidence.of(failure)), failure, material)
+}
+
+/// Without the steps, output and objects, which are the costly part, and which only the page draws.
+pub fn brief_card(failure: &Failure, material: &Material) -> Card {
+    let occurrences = detail::occurrences(failure, material.evidence.of(failure));
+    card_with(Detail { occurrences, ..Detail::default() }, failure, material)
+}
+
+fn card_with(mut detail: Detail, failure: &Failure, material: &Material) -> Card {
     let case = material.evidence.of(failure);
-    let mut detail = detail::of(failure, case);
     detail.occurrences.truncate(MOST_OCCURRENCES);
     // Each message is kept only where it differs from the card's.
     for seen in &mut detail.occurrences {

@@ -24,7 +24,14 @@ pub fn mask_keeping_lines(text: &str) -> String {
 fn replace(text: &str, stand_in: fn(&str) -> String) -> String {
     let steering = regex!(r"\x1b\[[\d;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\u{202a}-\u{202e}\u{2066}-\u{2069}]");
     let text = steering.replace_all(text, "");
-    let mut secrets = [private_key::find(&text), shapes::find(&text), label::find(&text)].concat();
+    let mut secrets = label::find(&text);
+    secrets.extend(shapes::in_places(&text));
+    // Most text has no word as long as a token, and is spared the searches for one.
+    if text.as_bytes().split(|byte| !is_in_token(byte)).any(|word| word.len() >= shapes::TOKEN_BYTES)
+        || text.contains("-----")
+    {
+        secrets.extend([private_key::find(&text), shapes::tokens(&text)].concat());
+    }
     secrets.sort_by_key(|secret| secret.start);
     let mut masked = String::with_capacity(text.len());
     let mut end = 0;
@@ -36,4 +43,8 @@ fn replace(text: &str, stand_in: fn(&str) -> String) -> String {
         end = end.max(secret.end);
     }
     masked + &text[end..]
+}
+
+fn is_in_token(byte: &u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'+' | b'/' | b'-')
 }

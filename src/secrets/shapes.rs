@@ -4,6 +4,9 @@ use super::value::{is_placeholder, looks_random};
 use crate::pattern::rule;
 use std::ops::Range;
 
+/// At least this many follow a token's prefix.
+pub const TOKEN_BYTES: usize = 16;
+
 /// How each issuer's tokens start. Checked against the rules of Gitleaks, but for Docker's and Google's OAuth tokens.
 const PREFIXES: &[(&str, &str)] = &[
     ("1Password", "ops_eyJ"),
@@ -78,20 +81,27 @@ rules! {
     ];
 }
 
-pub fn find(text: &str) -> Vec<Range<usize>> {
+pub fn tokens(text: &str) -> Vec<Range<usize>> {
     let prefixed = regex!(&{
         let prefixes: Vec<&str> = PREFIXES.iter().map(|(_, prefix)| *prefix).collect();
-        format!(r"\b(?:{})[\w+/-]{{16}}(?:\.?[\w+/-])*=*", prefixes.join("|"))
+        format!(r"\b(?:{})[\w+/-]{{{TOKEN_BYTES}}}(?:\.?[\w+/-])*=*", prefixes.join("|"))
     });
-    let tokens = prefixed.find_iter(text).filter(|token| looks_random(token.as_str()) || is_access_key(token.as_str()));
+    let is_token = |token: &regex::Match| looks_random(token.as_str()) || is_access_key(token.as_str());
+    prefixed.find_iter(text).filter(is_token).map(|token| token.range()).collect()
+}
 
+pub fn in_places(text: &str) -> Vec<Range<usize>> {
+    // Each place has one of these, and they are far quicker to look for.
+    if !regex!(r"@|eyJ| -[upa]| --user|earer |asic ").is_match(text) {
+        return Vec::new();
+    }
     let schemes = regex!(r"\b(?:[Bb]earer|[Bb]asic) +([\w+/.~-]{8,}=*)").captures_iter(text);
     let presented = schemes.filter_map(|found| found.get(1)).filter(|value| looks_random(value.as_str()));
 
     let places = PLACES.any().captures_iter(text).filter_map(|found| found.iter().skip(1).flatten().next());
     let is_image_tag = |value: &regex::Match| text[value.end()..].starts_with("@sha256:");
     let placed = places.filter(|value| !is_placeholder(value.as_str()) && !is_image_tag(value));
-    tokens.chain(presented).chain(placed).map(|found| found.range()).collect()
+    presented.chain(placed).map(|found| found.range()).collect()
 }
 
 /// Those of AWS may be all capitals, which reads as a word.

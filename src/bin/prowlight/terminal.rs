@@ -28,7 +28,7 @@ pub fn report(material: &Material) -> String {
             lines.extend(group.issues.iter().map(|issue| format!("   {}", phrase(&phrases::issue(issue)))));
         }
         for (at, failure) in members.iter().enumerate() {
-            let card = present::card(failure, material);
+            let card = present::brief_card(failure, material);
             lines.extend(summary(&card));
             lines.extend(card.facts.iter().flat_map(|fact| fact_lines(fact, &card)));
             // The first message speaks for the rest.

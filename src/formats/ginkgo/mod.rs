@@ -97,7 +97,8 @@ impl Format for Ginkgo {
     fn line(&mut self, line: &Line, found: &mut Collector) {
         let may_mark = match line.trimmed {
             [b'S', b'T', ..] => false,
-            [first, ..] => matches!(first, b'-' | 0xe2 | b'+' | b'[' | b'F' | b'P' | b'T' | b'R' | b'S' | b'o' | b'W'),
+            [b'W', b'i', ..] => true,
+            [first, ..] => matches!(first, b'-' | 0xe2 | b'+' | b'[' | b'F' | b'P' | b'T' | b'R' | b'S' | b'o'),
             [] => false,
         };
         if may_mark && self.marker(line, found) {

@@ -80,7 +80,8 @@ fn may_matter(text: &[u8]) -> bool {
         [b'2', _, _, _, b'/', _, _, b'/', rest @ ..] => {
             rest.get(12..).is_some_and(|rest| rest.starts_with(b"main.go:"))
         }
-        [b'#' | b'!' | b'+' | b'*', ..] => true,
+        [b'+', rest @ ..] => rest.starts_with(b" EXIT_VALUE"),
+        [b'#' | b'!' | b'*', ..] => true,
         _ => {
             let word = &text[..memchr::memchr(b' ', text).unwrap_or(text.len())];
             word.ends_with(b":")

@@ -82,13 +82,13 @@ enum Mark {
     Passed,
 }
 
-/// For each byte, the dialects with a mark that starts, or ends, with it.
-const fn by_byte(at_end: bool) -> [u16; 256] {
+/// For each byte, the dialects with a mark that has it at this place. A negative place counts from the end.
+const fn by_byte(place: isize) -> [u16; 256] {
     let (mut table, mut dialect) = ([0; 256], 0);
     while dialect < DIALECTS.len() {
-        let mut marks = if at_end { DIALECTS[dialect].ends } else { DIALECTS[dialect].starts };
+        let mut marks = if place < 0 { DIALECTS[dialect].ends } else { DIALECTS[dialect].starts };
         while let [mark, rest @ ..] = marks {
-            table[mark.as_bytes()[if at_end { mark.len() - 1 } else { 0 }] as usize] |= 1 << dialect;
+            table[mark.as_bytes()[place.rem_euclid(mark.len() as isize) as usize] as usize] |= 1 << dialect;
             marks = rest;
         }
         dialect += 1;
@@ -96,8 +96,13 @@ const fn by_byte(at_end: bool) -> [u16; 256] {
     table
 }
 
-static BY_FIRST_BYTE: [u16; 256] = by_byte(false);
-static BY_LAST_BYTE: [u16; 256] = by_byte(true);
+/// A bit for each dialect of which the line may be a mark. Nearly all lines have none.
+#[inline]
+fn suspected_dialects(text: &[u8]) -> u16 {
+    static TABLES: [[u16; 256]; 3] = [by_byte(0), by_byte(-2), by_byte(-1)];
+    let &[first, .., second_last, last] = text else { return 0 };
+    TABLES[0][usize::from(first)] | TABLES[1][usize::from(second_last)] & TABLES[2][usize::from(last)]
+}
 
 #[derive(Default)]
 pub struct Sections {
@@ -109,18 +114,9 @@ pub struct Sections {
 impl Format for Sections {
     #[inline]
     fn line(&mut self, line: &Line, found: &mut Collector) {
-        let by_byte = |table: &[u16; 256], byte: Option<&u8>| byte.map_or(0, |&byte| table[usize::from(byte)]);
-        let mut wanting = self.attentive
-            | by_byte(&BY_FIRST_BYTE, line.trimmed.first())
-            | by_byte(&BY_LAST_BYTE, line.trimmed.last());
-        while wanting != 0 {
-            let at = wanting.trailing_zeros() as usize;
-            wanting &= wanting - 1;
-            if self.attentive & 1 << at != 0 || DIALECTS[at].may_mark(line.trimmed) {
-                let reader = &mut self.readers[at];
-                reader.line(DIALECTS[at], line, found);
-                self.attentive = self.attentive & !(1 << at) | u16::from(reader.is_attentive()) << at;
-            }
+        let wanting = self.attentive | suspected_dialects(line.trimmed);
+        if wanting != 0 {
+            self.offer(wanting, line, found);
         }
     }
 
@@ -128,6 +124,19 @@ impl Format for Sections {
         for (reader, dialect) in self.readers.iter_mut().zip(DIALECTS) {
             reader.close(dialect, false, end, found);
             std::mem::take(reader).report(dialect, found);
+        }
+    }
+}
+
+impl Sections {
+    #[inline(never)]
+    fn offer(&mut self, wanting: u16, line: &Line, found: &mut Collector) {
+        for at in (0..DIALECTS.len()).filter(|at| wanting & 1 << at != 0) {
+            let reader = &mut self.readers[at];
+            if reader.is_attentive() || DIALECTS[at].may_mark(line.trimmed) {
+                reader.line(DIALECTS[at], line, found);
+                self.attentive = self.attentive & !(1 << at) | u16::from(reader.is_attentive()) << at;
+            }
         }
     }
 }
