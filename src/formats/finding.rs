@@ -131,6 +131,9 @@ pub struct Passes {
     pub tests: HashSet<u64>,
     /// Suites that ran all their tests and named only those that failed, by `names::suite_id`.
     pub whole_suites: HashSet<u64>,
+    /// Runners that name no passes, and passed with no test skipped, or with some.
+    pub whole_runners: HashSet<&'static str>,
+    pub partial_runners: HashSet<&'static str>,
     /// How many tests ran, passed or not, by each kind of file's count.
     pub ran_on_console: usize,
     pub ran_in_junit: usize,
@@ -140,6 +143,8 @@ impl Passes {
     pub fn absorb(&mut self, other: Self) {
         self.tests.extend(other.tests);
         self.whole_suites.extend(other.whole_suites);
+        self.whole_runners.extend(other.whole_runners);
+        self.partial_runners.extend(other.partial_runners);
         self.ran_on_console += other.ran_on_console;
         self.ran_in_junit += other.ran_in_junit;
     }

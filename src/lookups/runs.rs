@@ -163,6 +163,8 @@ fn into_record(Assessment { report, evidence }: Assessment, build: &BuildRef) ->
         failures: is_whole.then_some(report.failures.len()),
         ..bare_run(build)
     };
+    let passes = &evidence.passes;
+    let whole_runners = passes.whole_runners.difference(&passes.partial_runners).map(|&name| name.to_owned()).collect();
     let past = |failure: &Failure| {
         let case = evidence.of(failure);
         PastFailure {
@@ -176,5 +178,5 @@ fn into_record(Assessment { report, evidence }: Assessment, build: &BuildRef) ->
     let mut failed: Vec<PastFailure> = report.failures.iter().map(past).collect();
     failed.sort_by(|a, b| a.failure.name.cmp(&b.failure.name));
     let passes = evidence.passes;
-    RunRecord { run, is_whole, failed, passed: passes.tests, whole_suites: passes.whole_suites }
+    RunRecord { run, is_whole, failed, passed: passes.tests, whole_runners, whole_suites: passes.whole_suites }
 }

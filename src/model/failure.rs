@@ -32,7 +32,11 @@ pub struct Failure {
 impl Failure {
     /// Its status, unless it cannot fail its job.
     pub fn standing(&self) -> &'static str {
-        if self.blocking { self.status.label() } else { "non-blocking" }
+        match self {
+            Self { guess: true, .. } => "guess",
+            Self { blocking: false, .. } => "non-blocking",
+            _ => self.status.label(),
+        }
     }
 }
 

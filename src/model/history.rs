@@ -91,7 +91,7 @@ impl History {
         let has_gaps = self.count(Mark::Unread) > 0;
         match self.verdict {
             _ if ran == 0 && has_gaps => "no build that was read ran it".to_owned(),
-            _ if ran == 0 => "no earlier build ran it".to_owned(),
+            _ if ran == 0 => "no earlier build shows its result".to_owned(),
             _ if passed == ran => format!("passed in {passed} of {builds}"),
             Verdict::Regressed if !has_gaps => {
                 let since_pass = self.marks.iter().take_while(|mark| **mark != Mark::Passed);

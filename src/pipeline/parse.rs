@@ -58,6 +58,9 @@ impl Text<'_> {
             self.meter.add(&format!("Reading {path}"), blob.size());
             return Ok(findings.map(|findings| Contents { findings, ..Contents::default() }));
         }
+        if is_web_page(start) {
+            return Err(Error::new(Cause::Input, "it is a web page, not a log. Open the raw log instead"));
+        }
         self.preview(&head);
         let mut contents = self.read_log().await?;
         if changes::is_merge_log(&plain_text(&start[..start.floor_char_boundary(2000)])) {
@@ -66,7 +69,7 @@ impl Text<'_> {
         if blob.size() == 0 {
             contents.warnings.push(format!("{path}: it is empty."));
         }
-        Ok(Retrieved::new(contents, foreign_kind(start)))
+        Ok(Retrieved::new(contents, foreign_report(start)))
     }
 
     fn preview(&self, head: &str) {
@@ -142,7 +145,7 @@ impl Text<'_> {
             ControlFlow::Continue(())
         };
         Splitter::default().run(blob, block).await?;
-        Ok(Some(parser.finish(&self.file.path)).filter(|again| tests(again) > 0 || tests(findings) == 0))
+        Ok(Some(parser.finish(&self.file.path)).filter(|again| tests(again) >= tests(findings)))
     }
 
     fn read_changes(&self, contents: &mut Contents) -> Result<(), Error> {
@@ -163,14 +166,14 @@ impl Text<'_> {
     }
 }
 
+/// Its markup and line wrapping would garble the names and messages of a log within it.
+fn is_web_page(start: &str) -> bool {
+    let is_archive = start.starts_with(['F', 'M']) && regex!(r"(?m)^Content-Type: multipart/related").is_match(start);
+    is_archive || regex!(r"^(<!--(?s:.*?)-->\s*)*(?i-u:<!doctype html|<html)").is_match(start)
+}
+
 /// A text that may hold results, which reading it as a log does not find.
-fn foreign_kind(start: &str) -> Option<Error> {
-    let is_page = regex!(r"^(<!--(?s:.*?)-->\s*)*(?i-u:<!doctype html|<html)").is_match(start);
-    let is_web_archive =
-        regex!(r"(?m)^Content-Type: multipart/related").is_match(start) && start.starts_with(['F', 'M']);
-    if is_page || is_web_archive {
-        return Some(Error::new(Cause::Input, "it is a web page, not a log. Open the raw log instead"));
-    }
+fn foreign_report(start: &str) -> Option<Error> {
     let tool = junit::foreign_report(start)?;
     Some(Error::new(
         Cause::Input,

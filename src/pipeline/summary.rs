@@ -49,6 +49,7 @@ fn symptom(merged: &Merged, message: &Masked) -> Symptom {
         None => Symptom::of(message, Direction::FromEnd),
     };
     if best.headline.is_none()
+        && best.from_junit
         && says_nothing(message)
         && let Some(symptom) = symptom_in_output(&Masked::new(output(merged)))
     {

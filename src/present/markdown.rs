@@ -30,7 +30,7 @@ pub fn of(scope: Scope, material: &Material) -> String {
         if shows_groups {
             parts.push(format!("### {}: {}", counted(group.count, "failure"), code(&group.symptom)));
         }
-        parts.extend(members.iter().map(|failure| card(&super::card(failure, material))));
+        parts.extend(members.iter().map(|failure| card(&super::brief_card(failure, material))));
     }
     if scope == Scope::Report {
         parts.extend(lists(report));

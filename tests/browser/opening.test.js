@@ -130,5 +130,5 @@ pageTest("recent builds are listed and can be cleared, and the bookmarklet opens
 
 pageTest("a site's own error patterns choose the likeliest lines", { site: { error_patterns: ["^QUOTA \\d+"] } }, async ({ page, choose, file }) => {
   await choose(file("log", "QUOTA 3 is used up\nerror: something else\nmake: *** [all] Error 1\n"));
-  assert.equal(await page.locator(".headline").textContent(), "QUOTA 3 is used up");
+  assert.equal(await page.locator(".headline").textContent(), "QUOTA 3 is used up during: make all");
 });

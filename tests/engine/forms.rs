@@ -117,3 +117,10 @@ fn junit_is_read_in_its_declared_encoding_and_behind_a_remark() {
         assert_eq!(report(bytes).failures[0].name, "prüft");
     }
 }
+
+#[test]
+fn a_saved_web_page_gives_no_garbled_cards() {
+    let page = "<!DOCTYPE html><div><span>--- FAIL: TestCart (0.00s)\n--- FAIL: TestVan (0.00s)\n</span></div>";
+    let error = analyse(vec![("log.html", page.into())]).err().unwrap();
+    assert!(error.message.contains("it is a web page"), "{error}");
+}

@@ -63,6 +63,14 @@ fn a_ginkgo_suite_with_skipped_specs_passed_only_those_that_it_names() {
 }
 
 #[test]
+fn a_runner_that_names_no_passes_counts_only_if_it_skipped_nothing() {
+    for (earlier, expected) in [("4 passed", Mark::Passed), ("3 passed, 1 skipped", Mark::NotRun)] {
+        let log = format!("==== {earlier} in 0.1s ====\n");
+        assert_eq!(mark("build-log.txt", &log, &case("pytest.log"), "test_total"), expected);
+    }
+}
+
+#[test]
 fn a_package_that_passed_in_junit_is_a_pass_of_its_tests() {
     let red = case("junit-go-packages.xml");
     let green = "<testsuite><testcase classname='[sig-shop] example.com/shop/pkg' name='cart'/></testsuite>";

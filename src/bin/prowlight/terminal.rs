@@ -80,7 +80,8 @@ fn lists(report: &Report, overview: &Overview) -> Vec<(String, Vec<String>)> {
 fn summary(Card { failure, .. }: &Card) -> [String; 2] {
     let is_red = failure.blocking && failure.status == Status::Failed;
     let sign = if is_red { paint(RED, "✗") } else { paint(YELLOW, "~") };
-    let notes = [(!is_red).then(|| failure.standing().to_owned()), failure.seconds.map(duration_label)];
+    let notes =
+        [(!is_red || failure.guess).then(|| failure.standing().to_owned()), failure.seconds.map(duration_label)];
     let notes: Vec<String> = notes.into_iter().flatten().collect();
     [
         format!("{sign} {}  {}", paint(BOLD, &failure.name), paint(DIM, &notes.join(", "))),

@@ -22,6 +22,7 @@ pub struct Case {
     is_set_up: bool,
     /// The failures and errors that a suite's header counts.
     declared_failures: u64,
+    pub has_cases: bool,
     seconds: Option<f64>,
     file: Option<String>,
     file_line: Option<u32>,
@@ -173,16 +174,19 @@ impl Case {
         {
             only.output = self.text(Part::Output);
         }
-        let shows_none = found.failures.list.len() == first_failure && !self.has(Part::Failure);
-        if self.declared_failures > 0 && shows_none && found.doubts.is_empty() {
-            let count = counted(self.declared_failures as usize, "failure");
+        let is_unshown =
+            self.declared_failures > 0 && found.failures.list.len() == first_failure && !self.has(Part::Failure);
+        let count = counted(self.declared_failures as usize, "failure");
+        if is_unshown && self.has_cases && found.doubts.is_empty() {
             found
                 .doubts
                 .push(format!("the suite on line {} counts {count}, but none of its cases shows one", self.line));
         }
-        if self.has(Part::Failure) {
+        // A suite that could not be loaded has no case to show its failure.
+        if self.has(Part::Failure) || is_unshown && !self.has_cases {
             found.add(Finding {
                 kind: Kind::Log,
+                headline: is_unshown.then(|| format!("The suite counts {count}, and lists no case.")),
                 message: self.text(Part::Failure),
                 output: self.text(Part::Output),
                 name: if self.name.is_empty() { "Unnamed suite".to_owned() } else { self.name },

@@ -134,6 +134,11 @@ impl Parser {
             Tag::Suite => Element::Suite(Case::new(attributes, line), self.found.failures.list.len()),
             Tag::Case => {
                 self.end_innermost(Tag::Case);
+                for element in &mut self.open {
+                    if let Element::Suite(suite, _) = element {
+                        suite.has_cases = true;
+                    }
+                }
                 Element::Case(Case::new(attributes, line))
             }
             Tag::Part(part) => {

@@ -19,7 +19,7 @@ const MOST_WORDS: usize = 24;
 pub struct Text<'a> {
     pub lines: Vec<&'a str>,
     /// The command or step that failed, if the log names it.
-    pub command: Option<&'a str>,
+    pub command: Option<String>,
     signs: Vec<Sign>,
     /// The first line of the last step's output.
     step_start: usize,
@@ -174,7 +174,7 @@ impl<'a> Text<'a> {
 }
 
 /// The command that the log's last step ran, and where its output starts. The step's own script is no output.
-fn last_step<'a>(lines: &[&'a str], signs: &mut [Sign]) -> (Option<&'a str>, usize) {
+fn last_step(lines: &[&str], signs: &mut [Sign]) -> (Option<String>, usize) {
     let named = lines.last().and_then(|last| regex!(r#"^The command "(?:eval )?(.*?) ?" "#).captures(last)?.get(1));
     let (mut command, mut start, mut is_script) = (named.map(|command| command.as_str()), 0, false);
     for (at, line) in lines.iter().enumerate() {
@@ -192,7 +192,7 @@ fn last_step<'a>(lines: &[&'a str], signs: &mut [Sign]) -> (Option<&'a str>, usi
     }
     let target =
         || lines.iter().find_map(|line| regex!(r"^g?make\S*: \*\*\* \[(?:\S+: )?(\S+)\]").captures(line)?.get(1));
-    (command.or_else(|| target().map(|target| target.as_str())), start)
+    (command.map(str::to_owned).or_else(|| target().map(|target| format!("make {}", target.as_str()))), start)
 }
 
 fn start_of(line: &str) -> &str {

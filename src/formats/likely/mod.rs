@@ -91,7 +91,7 @@ impl Tail {
             message: excerpt(&text.lines[at.saturating_sub(LINES_BEFORE)..end]),
             output: excerpt(&text.lines[text.lines.len().saturating_sub(LAST_LINES).max(end)..]),
             location: place_near(&text.lines[at..end]),
-            step: text.command.map(str::to_owned),
+            step: text.command.clone(),
             runners_up: runners_up.collect(),
             source: self.source.clone(),
             line: number(at),

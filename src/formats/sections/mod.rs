@@ -192,7 +192,14 @@ impl Reader {
             }
             Some(Mark::Entry(finding)) if self.entries.len() < FAILURES => self.entries.push(placed(finding)),
             Some(Mark::End) => self.suite = None,
-            Some(Mark::Passed) => (self.suite, found.passed_at) = (None, Some(line.number)),
+            Some(Mark::Passed) => {
+                (self.suite, found.passed_at) = (None, Some(line.number));
+                let has_skipped =
+                    regex!(r"\b[1-9]\d* (skipped|deselected|ignored|filtered|pending|todo)").is_match(&text);
+                let counted_in =
+                    if has_skipped { &mut found.passes.partial_runners } else { &mut found.passes.whole_runners };
+                counted_in.insert(dialect.runner.name);
+            }
             _ => {}
         }
     }

@@ -20,6 +20,8 @@ pub struct RunRecord {
     /// As in `Passes`.
     pub passed: HashSet<u64>,
     pub whole_suites: HashSet<u64>,
+    /// Runners that skipped no test in any of their runs.
+    pub whole_runners: Vec<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -82,8 +84,9 @@ impl RunRecord {
     fn shows_pass(&self, test: &Test) -> bool {
         let is_named = self.passed.contains(&test.test_id);
         let is_in_whole_suite = self.whole_suites.contains(&names::suite_id(test.failure.suite.as_deref()));
+        let has_whole_runner = self.whole_runners.iter().any(|runner| test.failure.runner == runner.as_str());
         match test.failure.kind {
-            Kind::Test => is_named || is_in_whole_suite,
+            Kind::Test => is_named || is_in_whole_suite || has_whole_runner && self.run.result == Outcome::Passed,
             // A build that ended without a fault of the job's own was spared this one, however its tests fared.
             Kind::Infra if self.run.result == Outcome::Failed => {
                 self.failed.iter().all(|past| past.failure.kind != Kind::Infra)

@@ -89,7 +89,7 @@ fn badges(failure: &Failure) -> Html {
     let issue = failure.issues.iter().find(|issue| issue.strength == Strength::Strong);
     html! { <>
         {(failure.kind != Kind::Test).then(|| text("pill", failure.kind.label()))}
-        {(failure.status != Status::Failed || !failure.blocking).then(|| text("pill flaky", failure.standing()))}
+        {(failure.status != Status::Failed || !failure.blocking || failure.guess).then(|| text("pill flaky", failure.standing()))}
         {verdict.map(|verdict| text(if verdict == Verdict::Flaky { "pill flaky" } else { "pill failed" }, verdict.label()))}
         {issue.map(|issue| text(if issue.open == Some(false) { "pill closed" } else { "pill note" }, &issue.key))}
         {failure.seconds.map(|seconds| text("time", duration_label(seconds)))}

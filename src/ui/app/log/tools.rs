@@ -47,7 +47,7 @@ pub fn view(log: &LogView, props: &Props, link: &Scope<LogView>) -> Html {
         )
     });
     let base = view.clone();
-    let set_context = link.callback(move |event: Event| {
+    let set_context = link.callback(move |event: InputEvent| {
         Msg::Change(View { context: dom::typed(&event).parse().unwrap_or(0), ..base.clone() })
     });
     let size = match pane.rows < pane.lines {
@@ -73,7 +73,7 @@ pub fn view(log: &LogView, props: &Props, link: &Scope<LogView>) -> Html {
             if log.pane.is_some() { <strong>{&pane.title}</strong>{text("why", size)} }
             <>{for filters}</>
             if view.filters.iter().any(|filter| !filter.hide) {
-                <label>{"Context "}<input type="number" min="0" max="99" value={view.context.to_string()} onchange={set_context} /></label>
+                <label>{"Context "}<input type="number" min="0" max="99" value={view.context.to_string()} oninput={set_context} /></label>
             }
             if let Document::Follow(names) = &view.document { {followed(names, pane, &change, link, view)} }
             if view.document == Document::NewLines { {baseline(link)} }
