@@ -14,6 +14,8 @@ use crate::text::dedent;
 
 /// A body with no mark of its own is only taken for one where it is about all of the text.
 const WHOLE_PASTE_LINES: usize = 150;
+/// More than anyone pastes.
+const MOST_BODIES: usize = 500;
 const UNNAMED: &str = "A test whose name the text does not give";
 
 pub fn bodies(tail: &Tail) -> Vec<Finding> {
@@ -40,7 +42,7 @@ fn finding(tail: &Tail, runner: &'static Runner, name: Option<String>, start: us
 
 fn of_ginkgo(tail: &Tail) -> Vec<Finding> {
     let (mut found, mut from) = (Vec::new(), 0);
-    for place in regex!(r"(?m)In \[[\w ()]+\] at: \S+:\d+.*$").find_iter(&tail.text) {
+    for place in regex!(r"(?m)In \[[\w ()]+\] at: \S+:\d+.*$").find_iter(&tail.text).take(MOST_BODIES) {
         let before = &tail.text[from..place.start()];
         let verdict = regex!(r"\[(FAILED|PANICKED|TIMEDOUT|INTERRUPTED)\] ").find_iter(before).last();
         // A panic's value and stack follow its place.
@@ -70,7 +72,7 @@ fn of_testify(tail: &Tail) -> Vec<Finding> {
         let range = body.get_match().range();
         finding(tail, GO, Some(body[1].to_owned()), range.start, range.end)
     };
-    bodies.captures_iter(&tail.text).map(read).collect()
+    bodies.captures_iter(&tail.text).take(MOST_BODIES).map(read).collect()
 }
 
 fn unmarked(tail: &Tail) -> Vec<Finding> {

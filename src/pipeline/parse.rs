@@ -3,7 +3,7 @@
 use super::contents::MainLog;
 use super::read::Meter;
 use super::{Contents, json};
-use crate::formats::{Findings, LogParser, changes, junit};
+use crate::formats::{Finding, Findings, LogParser, changes, junit};
 use crate::labels::{counted, size_label};
 use crate::limits;
 use crate::model::{Cause, Error, Kind, Outcome, Retrieved};
@@ -127,9 +127,10 @@ impl Text<'_> {
     async fn read_again(&self, blob: &Blob, findings: &Findings) -> Result<Option<Findings>, Error> {
         let tests =
             |findings: &Findings| findings.failures.list.iter().filter(|found| found.kind == Kind::Test).count();
-        // A verdict may be told through a prefix, but its suite is not.
-        let has_suites = findings.failures.list.iter().any(|found| found.kind == Kind::Test && found.suite.is_some());
-        if has_suites || findings.outcome == Outcome::Passed {
+        // A verdict may be told through a prefix, but its start and its suite are not.
+        let is_framed =
+            |found: &Finding| found.kind == Kind::Test && (found.suite.is_some() || found.started.is_some());
+        if findings.failures.list.iter().any(is_framed) || findings.outcome == Outcome::Passed {
             return Ok(None);
         }
         let size = blob.size();

@@ -103,7 +103,8 @@ impl Learned {
             .map(|(_, rest)| spaces_before(rest))
             .min()?;
         let is_common = rests.len() >= LEAST_LINES.min(lines.len()) && rests.len() * 100 >= span * LEAST_PERCENT;
-        (is_common && (spaces > 0 || !pattern.is_empty())).then_some(Self { spaces, ..learned })
+        // Text that follows a quote at once is a value in a dump.
+        (is_common && (spaces > 0 || pattern.ends_with([']', '|', '>', ':']))).then_some(Self { spaces, ..learned })
     }
 
     fn after<'a>(&self, line: &'a [u8]) -> Option<&'a [u8]> {

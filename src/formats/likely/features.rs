@@ -53,9 +53,12 @@ impl<'a> Text<'a> {
 
     pub(super) fn is_plain_error(&self, at: usize) -> bool {
         let is_last_word = self.lines.len() - at <= LAST_LINES / 2 && self.has(at, Sign::Trouble);
-        let ends_well = self.signs.iter().rfind(|sign| **sign != Sign::Blank) == Some(&Sign::Success);
+        let last_signs = || self.signs.iter().rev().copied().filter(|&sign| sign != Sign::Blank);
+        let ends_well = last_signs().next() == Some(Sign::Success);
+        let ends_badly =
+            last_signs().next() == Some(Sign::Trouble) || last_signs().take(NEAR_LINES).any(Sign::is_alarm);
         let has_wrapper = self.wrappers.iter().any(|&line| self.has(line, Sign::Wrapper));
-        !ends_well && (self.signs[at].is_alarm() || is_last_word || has_wrapper)
+        !ends_well && (self.signs[at].is_alarm() || is_last_word || ends_badly || has_wrapper)
     }
 
     /// For a diagnostic, the first of those that stand with it. For any other line, itself.

@@ -93,7 +93,7 @@ impl Sign {
             {
                 Self::Labelled
             }
-            _ if regex!(r"\b(FAIL|FAILED|FAILURE|ERROR)\b|^(✗|✕|✖|×|not ok|\d+\) )").is_match(text) => {
+            _ if regex!(r"\b(FAIL|FAILED|FAILURES?|ERROR)\b|^(✗|✕|✖|×|not ok|\d+\) )").is_match(text) => {
                 Self::Verdict
             }
             _ if regex!(r"^(✓|✔|ok\b)|\b(ok|OK|PASS|PASSED|passed|[Ss]uccess\w*)\W*$").is_match(text) => {
