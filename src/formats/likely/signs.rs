@@ -113,10 +113,11 @@ impl Sign {
 rules! {
     /// Beside the lines that end a run, these too only pass a failure on.
     static WRAPPERS = [
+        // A larger number is an HTTP status, which tells something.
         rule(
             "a status",
             "most launchers",
-            r"(?i-u:\b(exit(ed|ing)?|return(ed)?|failed)( with)?( non-zero)?( exit| error)? (status|code|value)):? ?\(?[1-9]\d*\W*$",
+            r"(?i-u:\b(exit(ed|ing)?|return(ed)?|failed)( with)?( non-zero)?( exit| error)? (status|code|value)):? ?\(?([1-9]\d?|1\d\d|25\d)\W*$",
             "command terminated with exit code 7",
         ),
         rule("a status in words", "Python's subprocess, Docker", r"non-zero (exit|code)", "returned a non-zero code"),
