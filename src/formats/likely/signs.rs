@@ -121,6 +121,8 @@ rules! {
             "command terminated with exit code 7",
         ),
         rule("a status in words", "Python's subprocess, Docker", r"non-zero (exit|code)", "returned a non-zero code"),
+        rule("a helper's status", "gcc", r"returned \d+ exit status$", "collect2: error: ld returned 1 exit status"),
+        rule("earlier errors", "tar", r"due to (\d+ )?previous errors?", "tar: Exiting due to previous errors"),
         rule("a recipe", "make 4.1", r"recipe for target", "Makefile:3: recipe for target 'a' failed"),
         rule("a pointer", "npm, Gradle", r"\b[Ss]ee (above|\S+ for (more )?(details|information))", "See above for more."),
         rule(
