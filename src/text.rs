@@ -66,6 +66,11 @@ pub fn line_start(line: &[u8], bytes: usize) -> &[u8] {
     if line.len() <= bytes { line } else { without_cut_end(&line[..bytes]) }
 }
 
+#[inline]
+pub fn contains(text: &[u8], needle: &str) -> bool {
+    memchr::memmem::find(text, needle.as_bytes()).is_some()
+}
+
 pub fn indent_of(line: &str) -> usize {
     line.len() - line.trim_start_matches([' ', '\t']).len()
 }

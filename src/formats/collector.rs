@@ -44,13 +44,19 @@ impl Collector {
 
     /// Says whether it is the test's first pass.
     pub fn pass(&mut self, test_id: u64) -> bool {
-        self.latest_runs.entry(test_id).and_modify(|has_passed| *has_passed = true);
+        self.note_later_pass(test_id);
         self.passes.tests.insert(test_id)
+    }
+
+    fn note_later_pass(&mut self, test_id: u64) {
+        if let Some(has_passed) = self.latest_runs.get_mut(&test_id) {
+            *has_passed = true;
+        }
     }
 
     /// Takes in a later process of the same file.
     pub fn absorb(&mut self, other: Self) {
-        other.passes.tests.iter().for_each(|&test| _ = self.pass(test));
+        other.passes.tests.iter().for_each(|&test| self.note_later_pass(test));
         self.latest_runs.extend(other.latest_runs);
         self.has_retries |= other.has_retries;
         self.failures.absorb(other.failures);

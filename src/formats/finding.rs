@@ -51,6 +51,10 @@ pub struct Finding {
 }
 
 impl Finding {
+    pub fn is_of_guest(&self) -> bool {
+        self.runner.is_some_and(|runner| runner.is_guest)
+    }
+
     pub fn test_id(&self) -> u64 {
         names::test_id(self.suite.as_deref(), &self.name)
     }

@@ -42,6 +42,14 @@ pub struct Line<'a> {
     pub before: &'a Recent,
 }
 
+impl Line<'_> {
+    /// Where the next line starts, as `Recent` counts.
+    #[inline]
+    fn end_position(&self) -> u64 {
+        self.before.position() + self.text.len() as u64 + 1
+    }
+}
+
 /// A parser of console text. It sees every line, so it decides from the first bytes whether one matters.
 trait Format: Default {
     /// The runner whose console this is.

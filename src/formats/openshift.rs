@@ -144,7 +144,7 @@ impl OpenShift {
     fn console(&mut self, name: String, verdict: Option<(&str, Option<f64>)>, line: &Line, found: &mut Collector) {
         self.lines =
             Some((self.lines.map_or(if verdict.is_some() { 0 } else { line.number }, |lines| lines.0), line.number));
-        let output_from = std::mem::replace(&mut self.output_from, line.before.position() + line.text.len() as u64 + 1);
+        let output_from = std::mem::replace(&mut self.output_from, line.end_position());
         (self.list, self.pasted) = (None, None);
         let Some((word, seconds)) = verdict else {
             self.running.insert(name, line.number);

@@ -1,6 +1,7 @@
 //! Private keys in PEM form, of which a text may hold any part: a log's lines are cut and picked before masking.
 
 use super::value::looks_random;
+use crate::text::contains;
 use std::ops::{Range, RangeInclusive};
 
 /// PEM wraps at 64 characters, OpenSSH at 70 and MIME at 76. An escaped newline adds its `n`.
@@ -74,7 +75,7 @@ impl KeyLines {
     pub fn holds(&mut self, line: &[u8]) -> bool {
         let line = line.trim_ascii_end();
         if line.ends_with(b"PRIVATE KEY-----") {
-            self.is_inside = memchr::memmem::find(line, b"-----END").is_none();
+            self.is_inside = !contains(line, "-----END");
             return false;
         }
         if !self.is_inside {

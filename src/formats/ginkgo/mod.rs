@@ -24,7 +24,7 @@ use super::{Collector, Finding, Format, Line, Role, Runner, names};
 use crate::limits::OUTPUT_BYTES;
 use crate::model::{Kind, Status};
 use crate::scan::{Excerpt, Recent};
-use crate::text::{dedent, lossy};
+use crate::text::{contains, dedent, lossy};
 use block::Block;
 use summary::Summary;
 
@@ -249,7 +249,7 @@ impl Ginkgo {
     fn separator(&mut self, line: &Line, found: &mut Collector) {
         self.end_block(found);
         if !std::mem::take(&mut self.in_progress_report) {
-            let position = line.before.position() + line.text.len() as u64 + 1;
+            let position = line.end_position();
             let mut header = self.interrupted.take().unwrap_or_default().header;
             header.clear();
             let next = Segment { position, line: line.number + 1, header, ..Segment::default() };
@@ -360,8 +360,4 @@ fn suite_start(text: &[u8]) -> Option<(String, bool)> {
 
 fn skipped_any(verdict: &str) -> bool {
     regex!(r"\b[1-9]\d* (Pending|Skipped)").is_match(verdict)
-}
-
-fn contains(text: &[u8], needle: &str) -> bool {
-    memchr::memmem::find(text, needle.as_bytes()).is_some()
 }

@@ -9,7 +9,7 @@
 use super::{GINKGO, block};
 use crate::formats::{Finding, Line, names};
 use crate::model::Status;
-use crate::text::{lossy, untagged};
+use crate::text::{contains, lossy, untagged};
 use foldhash::{HashMap, HashSet};
 
 #[derive(Default)]
@@ -23,7 +23,7 @@ impl Summary {
 
     /// People often paste an entry with no heading.
     pub fn is_lone_entry(text: &[u8]) -> bool {
-        (text.starts_with(b"[Fail] ") || text.starts_with(b"[FAIL] ")) && super::contains(text, " [It] ")
+        (text.starts_with(b"[Fail] ") || text.starts_with(b"[FAIL] ")) && contains(text, " [It] ")
     }
 
     pub fn line(&mut self, line: &Line) {

@@ -10,7 +10,7 @@ pub use runner::GO;
 
 use super::json_lines::GoEvent;
 use super::{Collector, Format, Line, Runner};
-use crate::text::lossy;
+use crate::text::{contains, lossy};
 use crash::Crash;
 use marker::{Marker, Verdict};
 use package::Package;
@@ -95,7 +95,7 @@ impl GoTest {
             while self.verdicts.pop_if(|(indent, _)| *indent >= line.indent).is_some() {}
         }
         if !self.verdicts.is_empty() {
-            self.package.quiet_from = line.before.position() + line.text.len() as u64 + 1;
+            self.package.quiet_from = line.end_position();
         }
         if let Some(test) = self.verdicts.last().map_or(self.current, |(_, test)| *test) {
             self.package.print(test, line.text);
@@ -140,7 +140,7 @@ impl GoTest {
                 self.verdicts.clear();
                 match line.trimmed {
                     // gotestsum's `DONE 2 runs, 9 tests`.
-                    [b'D', ..] => found.has_retries |= memchr::memmem::find(line.trimmed, b" runs, ").is_some(),
+                    [b'D', ..] => found.has_retries |= contains(line.trimmed, " runs, "),
                     b"PASS" => found.passed_at = Some(line.number),
                     b"FAIL" if self.package.is_idle() => found.failed_at = Some(line.number),
                     _ => {}
@@ -157,7 +157,7 @@ impl GoTest {
                 self.end_package(Some(name), Some(verdict), line, found);
             }
             Marker::Listed { verdict, package, name } => {
-                found.has_retries |= memchr::memmem::find(line.trimmed, b" (re-run ").is_some();
+                found.has_retries |= contains(line.trimmed, " (re-run ");
                 let test = self.package.find(name).unwrap_or_else(|| self.package.start(name, None));
                 self.package.assign(test, package);
                 self.package.conclude(test, verdict, line.number, None);
@@ -197,7 +197,7 @@ impl GoTest {
         };
         self.calm_unless_failing(verdict);
         self.package.conclude(test, verdict, line.number, seconds);
-        self.package.quiet_from = line.before.position() + line.text.len() as u64 + 1;
+        self.package.quiet_from = line.end_position();
         if self.event.is_none() {
             self.current = None;
             while self.verdicts.pop_if(|(indent, _)| *indent >= line.indent).is_some() {}

@@ -7,7 +7,7 @@ use crate::formats::{Collector, Finding, Line, Role, names};
 use crate::limits::{self, MESSAGE_BYTES};
 use crate::model::{Kind, Status};
 use crate::scan::Excerpt;
-use crate::text::{dedent, indent_of, shorten, stable_hash};
+use crate::text::{contains, dedent, indent_of, shorten, stable_hash};
 use foldhash::{HashMap, HashSet};
 
 #[derive(Default)]
@@ -53,7 +53,7 @@ struct Test {
 
 impl Package {
     pub fn after(line: &Line) -> Self {
-        Self { quiet_from: line.before.position() + line.text.len() as u64 + 1, has_ended: true, ..Self::default() }
+        Self { quiet_from: line.end_position(), has_ended: true, ..Self::default() }
     }
 
     pub fn find(&self, name: &str) -> Option<usize> {
@@ -152,7 +152,7 @@ impl Package {
     pub fn clear_if_abandoned(&mut self, slot: Option<usize>, verdict: &[u8]) -> bool {
         let is_own = |test: &mut Test| {
             let is_abandoned = matches!(test.ending, Some((Status::Unfinished, _)));
-            is_abandoned && memchr::memmem::find(verdict, format!(": {} (", test.name).as_bytes()).is_some()
+            is_abandoned && contains(verdict, &format!(": {} (", test.name))
         };
         slot.is_some_and(|slot| self.tests[slot].take_if(is_own).is_some())
     }

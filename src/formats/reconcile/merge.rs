@@ -28,8 +28,7 @@ impl Entries {
     fn add(&mut self, finding: Finding) {
         let name = finding.alias.as_deref().unwrap_or(&finding.name);
         // Two tests may share a short alias.
-        let is_guest = finding.runner.is_some_and(|runner| runner.is_guest);
-        let name = if is_guest && !self.is_in_junit(name) { &finding.name } else { name };
+        let name = if finding.is_of_guest() && !self.is_in_junit(name) { &finding.name } else { name };
         let test_id = names::test_id(finding.suite.as_deref(), name);
         let known = self.by_test_id.get(&test_id).copied().or_else(|| self.spelled_otherwise(&finding, name));
         if let Some(at) = known {
@@ -50,8 +49,7 @@ impl Entries {
             return None;
         }
         // A spec's name is long enough to be its own, whatever a reporter calls the suite.
-        let is_telling =
-            name.contains(' ') || finding.kind == Kind::Step || finding.runner.is_some_and(|runner| runner.is_guest);
+        let is_telling = name.contains(' ') || finding.kind == Kind::Step || finding.is_of_guest();
         let is_same = |entry: &Merged| {
             names::same_suite(entry.suite(), finding.suite.as_deref()) || entry.best().from_junit && is_telling
         };
