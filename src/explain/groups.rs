@@ -1,5 +1,5 @@
 //! Groups failures by symptom. Each failure gives a few keys, and those that share any key are joined,
-//! so no pairs are compared and the order of the input does not matter.
+//! so no pairs are compared and the order of the input changes no group.
 
 use super::Symptom;
 use crate::labels::file_name;
@@ -34,7 +34,8 @@ fn keys(failure: &Failure, symptom: &Symptom) -> Vec<u64> {
     keys
 }
 
-/// Sets each failure's group, and returns the groups: those that fail the run first, then the largest.
+/// Sets each failure's group, and returns the groups: those that fail the run first, then the largest, then the
+/// earliest. `failures` are in the order in which they happened.
 pub fn assign(failures: &mut [Failure], symptoms: &[Symptom]) -> Vec<Group> {
     let mut leaders: Vec<usize> = (0..failures.len()).collect();
     let mut owners: HashMap<(u64, bool), usize> = HashMap::default();
@@ -51,8 +52,7 @@ pub fn assign(failures: &mut [Failure], symptoms: &[Symptom]) -> Vec<Group> {
     let mut groups: Vec<_> = members.into_values().map(|members| (describe(&members, symptoms), members)).collect();
     groups.sort_by_cached_key(|(group, members)| {
         let gravity = members.iter().map(|&at| (!failures[at].blocking, failures[at].status, failures[at].kind)).min();
-        let first = members.iter().map(|&at| failures[at].id).min();
-        (gravity, std::cmp::Reverse(group.count), group.symptom.clone(), first)
+        (gravity, std::cmp::Reverse(group.count), members[0])
     });
     for (index, (_, members)) in groups.iter().enumerate() {
         members.iter().for_each(|&at| failures[at].group = index);

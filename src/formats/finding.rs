@@ -1,12 +1,13 @@
 //! What parsers produce.
 
-use super::likely::Tail;
+use super::likely::{Checker, Tail};
 use super::{Runner, names};
 use crate::limits;
 use crate::model::{Cause, Change, IssueRef, Kind, Outcome, Status};
 use crate::text::{cut_middle, shorten};
 use crate::vocabulary::SourceLine;
 use foldhash::HashSet;
+use std::rc::Rc;
 
 const MOST_TAILS: usize = 8;
 
@@ -42,15 +43,21 @@ pub struct Finding {
     pub is_open_ended: bool,
     /// It cannot fail its job.
     pub is_informing: bool,
-    /// The ranker chose its line, and these came next, each with its number.
-    pub is_guess: bool,
+    /// The ranker chose its line from this text, and these came next, each with its number.
+    pub guessed_from: Option<Rc<Tail>>,
     pub runners_up: Vec<(u32, String)>,
+    /// The compiler or linter whose error it is.
+    pub checker: Option<&'static Checker>,
     /// The command or step in which it happened.
     pub step: Option<String>,
     pub mentions: Vec<Mention>,
 }
 
 impl Finding {
+    pub fn is_guess(&self) -> bool {
+        self.guessed_from.is_some()
+    }
+
     pub fn is_of_guest(&self) -> bool {
         self.runner.is_some_and(|runner| runner.is_guest)
     }

@@ -47,7 +47,7 @@ pub fn window(case: &Case, near: i64) -> Option<(i64, i64)> {
 /// They stand at the failure's own line, until theirs are looked up.
 pub fn clues_in_output(case: &Case) -> Vec<Clue> {
     let best = case.merged.best();
-    if best.is_guess {
+    if best.is_guess() {
         let source = Masked::new(&best.source);
         return best.runners_up.iter().map(|(line, text)| clues::new(&source, *line, text, 1)).collect();
     }
@@ -64,7 +64,7 @@ pub fn rerun(failure: &Failure, case: &Case, site: &Site) -> Option<String> {
         _ => suite.and_then(|suite| site.suite(suite)).map(|(_, folder)| folder),
     };
     let rerun = Rerun { kind: failure.kind, name: &failure.name, message: &failure.message, suite, folder };
-    (case.merged.runner().rerun)(&rerun)
+    (case.merged.runner().rerun)(&rerun).or_else(|| case.merged.best().checker?.rerun.map(str::to_owned))
 }
 
 fn last_lines(text: &str) -> String {

@@ -16,7 +16,7 @@ pub fn of(merged: &Merged) -> (Failure, Symptom) {
     let stated_place = || merged.findings.iter().find_map(|finding| finding.location.clone());
     // A parser that chose the headline knows its place too.
     let place = match &best.location {
-        own if best.is_guess || best.headline.is_some() && own.is_some() => own.clone(),
+        own if best.is_guess() || best.headline.is_some() && own.is_some() => own.clone(),
         _ => place::of(&message, symptom.place.clone()).or_else(stated_place),
     };
     if first_attempt.is_some() {
@@ -27,9 +27,11 @@ pub fn of(merged: &Merged) -> (Failure, Symptom) {
         kind: best.kind,
         status: merged.status,
         blocking: merged.is_blocking(),
-        guess: best.is_guess,
+        guess: best.is_guess(),
         runner: Masked::literal(merged.runner().name),
-        name: Masked::new(&best.name).edited(squeeze),
+        name: best
+            .checker
+            .map_or_else(|| Masked::new(&best.name).edited(squeeze), |checker| Masked::literal(checker.title)),
         suite: merged.suite().map(Masked::new),
         headline: Masked::new(&symptom.headline),
         message,

@@ -126,7 +126,7 @@ fn a_folded_parents_words_stay_in_the_report() {
 }
 
 #[test]
-fn groups_do_not_depend_on_order() {
+fn groups_are_the_same_in_any_order_and_equals_keep_theirs() {
     let mut failures = [
         ("a", "pod \"a-1\" lost its volume"),
         ("b", "the till is empty of coins"),
@@ -139,7 +139,10 @@ fn groups_do_not_depend_on_order() {
     for _ in 0..failures.len() {
         failures.rotate_left(1);
         failures.swap(0, 2);
-        assert_eq!(report(junit(&failures)).groups, first);
+        let groups = report(junit(&failures)).groups.clone();
+        let lone = failures.iter().filter(|(_, message)| !message.starts_with("pod")).map(|(_, message)| *message);
+        assert_eq!(groups[0], first[0]);
+        assert!(groups[1..].iter().map(|group| group.symptom.as_str()).eq(lone));
     }
 }
 

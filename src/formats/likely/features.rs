@@ -1,12 +1,13 @@
 //! Describes each line that may be the reason, in the same way for the engine and for the trainer.
 
-use super::LINE_BYTES;
 use super::signs::Sign;
+use super::{Checker, LINE_BYTES};
 use crate::text::indent_of;
 use crate::vocabulary::tokens::shape;
 use crate::vocabulary::trouble::{names_cause, sounds_bad};
 use foldhash::{HashMap, HashSet};
 use std::fmt::{Arguments, Write};
+use std::ops::Range;
 
 const MOST_CANDIDATES: usize = 1500;
 /// Any of this many last lines is a candidate, and so is any this near to one that sounds like an error.
@@ -18,8 +19,8 @@ const MOST_WORDS: usize = 24;
 
 pub struct Text<'a> {
     pub lines: Vec<&'a str>,
-    /// The command or step that failed, if the log names it.
-    pub command: Option<String>,
+    /// The command or step that failed, if the log's runner names it.
+    command: Option<String>,
     signs: Vec<Sign>,
     /// The first line of the last step's output.
     step_start: usize,
@@ -41,7 +42,7 @@ impl<'a> Text<'a> {
         let alarms: Vec<usize> = lines_with(Sign::is_alarm);
         let wrappers = lines_with(|sign| matches!(sign, Sign::Wrapper | Sign::Tally));
         let clusters = alarms.chunk_by(|a, b| b - a <= CLUSTER_GAP).map(|cluster| cluster[0]).collect();
-        let shapes: Vec<u64> = lines.iter().map(|line| shape(start_of(line).as_bytes())).collect();
+        let shapes: Vec<u64> = lines.iter().map(|line| shape_of(line)).collect();
         let mut repeats: HashMap<u64, (usize, usize)> = HashMap::default();
         shapes.iter().enumerate().for_each(|(at, &shape)| repeats.entry(shape).or_insert((0, at)).0 += 1);
         Self { lines, command, signs, step_start, alarms, clusters, wrappers, shapes, repeats }
@@ -49,6 +50,36 @@ impl<'a> Text<'a> {
 
     pub(super) fn has(&self, at: usize, sign: Sign) -> bool {
         self.signs[at] == sign
+    }
+
+    /// The command or step that printed a line, if the log names it.
+    pub(super) fn command(&self, at: usize) -> Option<String> {
+        let failed_target = regex!(r"^g?make\S*: \*\*\* \[(?:\S+: )?(\S+)\]");
+        let target = || self.lines[at..].iter().find_map(|line| failed_target.captures(line));
+        self.command.clone().or_else(|| Some(format!("make {}", &target()?[1])))
+    }
+
+    /// The lines around one, up to where another command ends.
+    pub(super) fn around(&self, at: usize, before: usize, after: usize) -> Range<usize> {
+        let is_end = |line: &usize| self.has(*line, Sign::Wrapper);
+        let (first, last) = (at.saturating_sub(before), self.lines.len().min(at + after));
+        let start = (first..at).rfind(is_end).map_or(first, |line| line + 1);
+        start..(at..last).find(is_end).map_or(last, |line| line + 1)
+    }
+
+    pub(super) fn shape(&self, at: usize) -> u64 {
+        self.shapes[at]
+    }
+
+    pub(super) fn checker(&self, at: usize) -> Option<&'static Checker> {
+        self.has(at, Sign::Diagnostic).then(|| Checker::of(self.lines[at]))?
+    }
+
+    /// Within the step that failed.
+    pub(super) fn first_of_each_checker(&self) -> Vec<usize> {
+        let mut seen = HashSet::default();
+        let is_first = |&at: &usize| self.checker(at).is_some_and(|checker| seen.insert(checker.title));
+        (self.step_start..self.lines.len()).filter(is_first).collect()
     }
 
     pub(super) fn is_plain_error(&self, at: usize) -> bool {
@@ -151,7 +182,6 @@ impl<'a> Text<'a> {
             feature(format_args!("{side}-indent:{:?}", indent_of(line).cmp(&indent_of(self.lines[at]))));
             feature(format_args!("{side}-starts:{}", outline(line)));
             feature(format_args!("{side}-ends:{}", last_mark(line)));
-            words(line).take(MOST_WORDS / 2).for_each(|word| feature(format_args!("{side}:{word}")));
         }
     }
 
@@ -193,9 +223,12 @@ fn last_step(lines: &[&str], signs: &mut [Sign]) -> (Option<String>, usize) {
             is_script = *line != "##[endgroup]";
         }
     }
-    let target =
-        || lines.iter().find_map(|line| regex!(r"^g?make\S*: \*\*\* \[(?:\S+: )?(\S+)\]").captures(line)?.get(1));
-    (command.map(str::to_owned).or_else(|| target().map(|target| format!("make {}", target.as_str()))), start)
+    (command.map(str::to_owned), start)
+}
+
+/// As `Tail::guess` compares lines.
+pub fn shape_of(line: &str) -> u64 {
+    shape(start_of(line.strip_prefix("##[error]").unwrap_or(line)).as_bytes())
 }
 
 fn start_of(line: &str) -> &str {

@@ -1,11 +1,13 @@
 //! The likeliest reason of a run in which no parser found one. `ending` watches the log for where it failed, and
 //! keeps the `Tail` before that. `features` describes each of its lines, and `rank` scores them with learned weights.
 
+mod checkers;
 mod ending;
 pub mod features;
 mod rank;
 mod signs;
 
+pub use checkers::Checker;
 pub(super) use ending::Ending;
 pub use rank::{Weights, headline_at, headline_of};
 
@@ -15,10 +17,10 @@ use crate::pattern::rule;
 use crate::secrets::{mask, mask_keeping_lines};
 use crate::text::{dedent, line_start, lossy};
 use crate::vocabulary::SourceLine;
-use crate::vocabulary::tokens::shape;
 use features::Text;
 use foldhash::HashSet;
 use signs::Sign;
+use std::ops::Range;
 use std::rc::Rc;
 
 const LINES_BEFORE: usize = 6;
@@ -54,17 +56,20 @@ pub struct Tail {
 
 pub struct Guess {
     pub finding: Finding,
+    /// If that is a compiler's or linter's error, the first error of each other one in the same step.
+    pub others: Vec<Finding>,
     /// Its own program calls the line an error, so it is worth showing even if the run may have passed.
     pub is_plain_error: bool,
     pub score: f32,
 }
 
 impl Tail {
-    pub fn guess(&self) -> Option<Guess> {
+    /// A line whose shape is in `usual` is taken only if there is no other.
+    pub fn guess(&self, usual: &HashSet<u64>) -> Option<Guess> {
         // A line that is picked alone may no longer show that it holds a credential.
         let masked = mask_keeping_lines(&self.text);
         let text = Text::new(&masked);
-        let ranked = Weights::learned().rank(&text);
+        let ranked = Weights::learned().rank(&text, usual);
         let from_site =
             self.site_line.as_deref().map(mask).and_then(|wanted| text.lines.iter().rposition(|line| *line == wanted));
         let last_line = text.lines.iter().rposition(|line| !line.trim().is_empty())?;
@@ -72,32 +77,47 @@ impl Tail {
             (Some(at), _) => (at, f32::INFINITY),
             (None, best) => best.copied().unwrap_or((last_line, f32::NEG_INFINITY)),
         };
-        let number = |at: usize| self.last_line.saturating_sub((text.lines.len() - 1 - at) as u32).max(1);
-        let mut shapes = HashSet::from_iter([shape(text.lines[at].as_bytes())]);
-        let is_new = |other: &usize| {
-            let shape = shape(text.lines[*other].as_bytes());
-            other.abs_diff(at) > 2 && shapes.insert(shape)
-        };
-        let close = ranked.iter().filter(|(_, other)| other + RUNNER_UP_MARGIN >= ranked[0].1).map(|(at, _)| *at);
-        let runners_up = close.filter(is_new).take(RUNNERS_UP).map(|at| (number(at), excerpt(&text.lines[at..=at])));
-
         let is_build = text.has(at, Sign::Diagnostic) && from_site.is_none();
-        let end = text.lines.len().min(at + LINES_AFTER);
-        let finding = Finding {
+        let mut others = if is_build { text.first_of_each_checker() } else { Vec::new() };
+        others.retain(|&other| text.checker(other) != text.checker(at) && !usual.contains(&text.shape(other)));
+
+        let mut shapes: HashSet<u64> = others.iter().chain([&at]).map(|&line| text.shape(line)).collect();
+        let is_new = |other: &usize| other.abs_diff(at) > 2 && shapes.insert(text.shape(*other));
+        let close = ranked.iter().filter(|(_, other)| other + RUNNER_UP_MARGIN >= ranked[0].1).map(|(at, _)| *at);
+        let runner_up = |at: usize| (self.number(&text, at), excerpt(&text.lines[at..=at]));
+        let runners_up = close.filter(is_new).take(RUNNERS_UP).map(runner_up).collect();
+        Some(Guess {
+            finding: Finding { runners_up, ..self.finding(&text, at, is_build) },
+            others: others.into_iter().map(|other| self.finding(&text, other, true)).collect(),
+            is_plain_error: from_site.is_some() || text.is_plain_error(at),
+            score,
+        })
+    }
+
+    fn number(&self, text: &Text, at: usize) -> u32 {
+        self.last_line.saturating_sub((text.lines.len() - 1 - at) as u32).max(1)
+    }
+
+    fn finding(&self, text: &Text, at: usize, is_build: bool) -> Finding {
+        let near = at.saturating_sub(LINES_BEFORE)..text.lines.len().min(at + LINES_AFTER);
+        let Range { start, end } = if is_build { text.around(at, LINES_BEFORE, LINES_AFTER) } else { near };
+        // ShellCheck names the place above the line that it marks.
+        let is_marker = text.lines[at].trim_start().starts_with('^');
+        let above = || text.lines[start..at].iter().rev().find_map(|line| place_near(&[line])).filter(|_| is_marker);
+        Finding {
             kind: if is_build { Kind::Build } else { Kind::Log },
             name: if is_build { "Compiler or linter errors" } else { "The likeliest lines of the log" }.to_owned(),
-            is_guess: true,
+            checker: text.checker(at).filter(|_| is_build),
+            guessed_from: Some(Rc::new(self.clone())),
             headline: Some(headline_at(&text.lines, at)),
-            message: excerpt(&text.lines[at.saturating_sub(LINES_BEFORE)..end]),
+            message: excerpt(&text.lines[start..end]),
             output: excerpt(&text.lines[text.lines.len().saturating_sub(LAST_LINES).max(end)..]),
-            location: place_near(&text.lines[at..end]),
-            step: text.command.clone(),
-            runners_up: runners_up.collect(),
+            location: place_near(&text.lines[at..end]).or_else(above),
+            step: text.command(at),
             source: self.source.clone(),
-            line: number(at),
+            line: self.number(text, at),
             ..Finding::default()
-        };
-        Some(Guess { finding, is_plain_error: from_site.is_some() || text.is_plain_error(at), score })
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use super::LINE_BYTES;
 use super::features::Text;
 use crate::secrets::mask_keeping_lines;
 use crate::text::{line_start, lossy, squeeze};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 /// A line that only leads in is followed this far.
@@ -22,18 +22,20 @@ impl Weights<'_> {
         &LEARNED
     }
 
-    /// Each candidate's index and score, the best first.
-    pub fn rank(&self, text: &Text) -> Vec<(usize, f32)> {
+    /// Each candidate's index and score, the best first. Those with a `usual` shape are left out, unless all have one.
+    pub fn rank(&self, text: &Text, usual: &HashSet<u64>) -> Vec<(usize, f32)> {
         let score = |at: usize| {
             let mut sum = 0.0;
             text.describe(at, |feature| sum += self.0.get(feature).unwrap_or(&0.0));
             (at, sum)
         };
-        let mut ranked: Vec<(usize, f32)> = text.candidates().into_iter().map(score).collect();
+        let (known, new): (Vec<usize>, Vec<usize>) =
+            text.candidates().into_iter().partition(|&at| usual.contains(&text.shape(at)));
+        let mut ranked: Vec<(usize, f32)> = if new.is_empty() { known } else { new }.into_iter().map(score).collect();
         ranked.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
         // Of a compiler's errors, the first causes the others.
         if let Some((best, _)) = ranked.first_mut() {
-            *best = text.first_of_kind(*best);
+            *best = Some(text.first_of_kind(*best)).filter(|&at| !usual.contains(&text.shape(at))).unwrap_or(*best);
         }
         ranked
     }
@@ -43,7 +45,7 @@ impl Weights<'_> {
 pub fn headline_of(output: &str) -> Option<String> {
     let masked = mask_keeping_lines(output);
     let text = Text::new(&masked);
-    Weights::learned().rank(&text).first().map(|(at, _)| headline_at(&text.lines, *at))
+    Weights::learned().rank(&text, &HashSet::default()).first().map(|(at, _)| headline_at(&text.lines, *at))
 }
 
 /// The line, and the next ones while it ends in a colon or is too short to tell anything.

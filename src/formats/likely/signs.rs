@@ -120,6 +120,13 @@ rules! {
             r"(?i-u:\b(exit(ed|ing)?|return(ed)?|failed)( with)?( non-zero)?( exit| error)? (status|code|value)):? ?\(?([1-9]\d?|1\d\d|25\d)\W*$",
             "command terminated with exit code 7",
         ),
+        rule("a status and a command", "Rake", r"^Command failed with status \(\d+\): ", "Command failed with status (1): [ruby]"),
+        rule(
+            "some tests",
+            "Gradle, Maven, MSBuild",
+            r"(?i-u:\b(there (were|are) (failing tests|test failures)|(some|one or more) tests failed))",
+            "> There were failing tests. See the report",
+        ),
         rule("a status in words", "Python's subprocess, Docker", r"non-zero (exit|code)", "returned a non-zero code"),
         rule("a helper's status", "gcc", r"returned \d+ exit status$", "collect2: error: ld returned 1 exit status"),
         rule("earlier errors", "tar", r"due to (\d+ )?previous errors?", "tar: Exiting due to previous errors"),

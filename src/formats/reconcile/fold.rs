@@ -70,10 +70,13 @@ impl Reconciled {
             self.failures = merge::merge(bodies);
             return;
         }
+        let nothing_usual = HashSet::default();
         let has_failed = tails.iter().any(|tail| tail.has_failed);
-        let guesses = tails.iter().filter(|tail| tail.has_failed == has_failed).filter_map(Tail::guess);
+        let guesses =
+            tails.iter().filter(|tail| tail.has_failed == has_failed).filter_map(|tail| tail.guess(&nothing_usual));
         let worthy = guesses.filter(|guess| outcome == Outcome::Failed || guess.is_plain_error);
-        let Some(Guess { mut finding, is_plain_error, .. }) = worthy.min_by(|a, b| b.score.total_cmp(&a.score)) else {
+        let Some(Guess { mut finding, others, is_plain_error, .. }) = worthy.min_by(|a, b| b.score.total_cmp(&a.score))
+        else {
             return;
         };
         if !is_plain_error && self.failures.iter().any(|entry| entry.is_hard() && entry.kind() == Kind::Log) {
@@ -86,10 +89,11 @@ impl Reconciled {
             && unbuilt.kind() == Kind::Build
         {
             let Finding { name, suite, runner, .. } = unbuilt.best().clone();
-            finding = Finding { name, suite, runner, ..finding };
+            finding = Finding { name, suite, runner, checker: None, ..finding };
             self.folded.pop();
         }
-        self.failures.push(Merged { status: Status::Failed, findings: vec![finding] });
+        let card = |finding| Merged { status: Status::Failed, findings: vec![finding] };
+        self.failures.extend([finding].into_iter().chain(others).map(card));
     }
 }
 

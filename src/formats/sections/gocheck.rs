@@ -33,6 +33,7 @@ fn read(line: &str, _: Option<&str>) -> Option<Mark> {
 
 fn explain(finding: Finding) -> Option<Finding> {
     let headline = joined(finding.message.lines().filter_map(|line| line.strip_prefix("... ")).take(2));
-    let location = own_places(regex!(r"(?m)^(\S+\.go):(\d+):$"), &finding.message).next();
+    // A panic's frames in the test's own folder are relative.
+    let location = own_places(regex!(r"(?m)^([^/\s]\S*\.go):(\d+):?$"), &finding.message).next();
     Some(Finding { headline, location, ..finding })
 }
