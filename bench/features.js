@@ -8,7 +8,7 @@ import { ROOT } from "../tests/support/serve.js";
 import { COMMAND } from "../tests/support/world.js";
 import { goToEnd, inBrowser, open, scrollAround } from "./browser.js";
 import { median, ms, ratio, table, task, timeCommand } from "./figures.js";
-import { cached, componentLog, dense, FOLDER, FORMATS, issues, log } from "./inputs.js";
+import { cached, chatter, componentLog, dense, FOLDER, FORMATS, issues, log } from "./inputs.js";
 
 const SPYGLASS_RULE = "timed out|ERROR:|(FAIL|Failure \\[)\\b|panic\\b|^E\\d{4} \\d\\d:\\d\\d:\\d\\d\\.\\d\\d\\d]";
 
@@ -93,6 +93,47 @@ export async function clues(world) {
     ["Page: clues, after the cards", ms(found), ratio(found, bare, 3)],
     ["Page: follow", ms(followed), ratio(followed, bare, 3)],
     ["Command: cards and clues", ms(await command(folder)), ""],
+  ]);
+}
+
+export async function causes(world) {
+  const put = (name, body) => world.storage.objects.set(`bench/logs/job/3/${name}`, body);
+  const extra = "artifacts/e2e/gather-extra/artifacts";
+  const event = (namespace, message) => ({ involvedObject: { kind: "Pod", namespace, name: "web" }, type: "Warning", reason: "Failed", message });
+  put("finished.json", '{"timestamp": 1, "result": "FAILURE"}');
+  put("artifacts/e2e/junit.xml", '<testsuite><testcase name="web"><failure>timed out in namespace "needle-4711"</failure></testcase></testsuite>');
+  const events = [...Array.from({ length: 5000 }, (_, at) => event(`other-${1000 + at}`, chatter())), event("needle-4711", "no space left")];
+  put(`${extra}/events.json`, { gzip: gzipSync(JSON.stringify({ items: events }, null, 4)) });
+  const podLog = { gzip: gzipSync(Array.from({ length: 2000 }, chatter).join("\n")) };
+  for (let pod = 0; pod < 10_000; pod++) {
+    const container = pod % 100 ? "main" : "kube-apiserver";
+    put(`${extra}/pods/space_pod-${pod}_${container}.log`, podLog);
+    put(`${extra}/pods/space_pod-${pod}_${container}_previous.log`, "");
+  }
+  Object.assign(world.storage, { delay: 100, pageSize: 1000, emptyFirstPage: false });
+  const firstCause = (input) => async (page) => {
+    world.storage.requests.length = 0;
+    const { shown } = await open(page, input);
+    const start = performance.now();
+    await page.locator(".first-clue").first().waitFor({ state: "attached" });
+    return { time: shown + performance.now() - start, requests: world.storage.requests.length };
+  };
+  const large = await median(() => inBrowser(world.host.page, firstCause("gs://bench/logs/job/3")));
+  world.storage.objects.clear();
+  world.storage.delay = 0;
+
+  const failure = (at) => `--- FAIL: TestWeb${at} (1.00s)\n    web_test.go:1: pod "shared-proxy" is not ready\n`;
+  const line = (at) => `E0102 10:00:00.000000 1 pod.go:1] "Error syncing pod" err="failed to start: back-off ${at}s" pod="kube-system/shared-proxy"\n`;
+  cached("shared/build-log.txt", () => Array.from({ length: 200 }, (_, at) => failure(at)));
+  cached("shared/artifacts/kubelet.log", () => Array.from({ length: 20_000 }, (_, at) => line(at)));
+  const fromFolder = async (page) => {
+    await page.evaluate(() => (document.querySelector("input[type=file]").webkitdirectory = true));
+    return firstCause(join(FOLDER, "shared"))(page);
+  };
+  const shared = await median(() => inBrowser(world.host.page, fromFolder));
+  table("The first cause", ["Input", "Time", "Round trips", "Requests"], [
+    ["20,000 objects, 100 ms a request", ms(large.time), ratio(large.time, 100, 15), large.requests],
+    ["200 failures that name one pod of 20,000 lines", ms(shared.time), "", ""],
   ]);
 }
 

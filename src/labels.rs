@@ -49,3 +49,9 @@ pub fn time_label(time: &str) -> String {
     let to_the_minute = time.get(..16).unwrap_or(time);
     format!("{} UTC", to_the_minute.replace('T', " "))
 }
+
+/// The time of day, from milliseconds since 1970.
+pub fn clock_label(millis: i64) -> String {
+    let seconds = millis.div_euclid(1000).rem_euclid(86_400);
+    format!("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)
+}

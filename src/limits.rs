@@ -35,3 +35,7 @@ pub const LOOKED_UP_FAILURES: usize = 1000;
 pub const FAILURES_WITH_CLUES: usize = 200;
 /// A request is given up when no bytes have come for this long.
 pub const STALL_SECONDS: u32 = 20;
+/// Without asking, this many files are fetched for clues, and they may unpack to this many times the bytes that may
+/// be downloaded.
+pub const UNASKED_FILES: u64 = 80;
+pub const UNPACKED_FOR_EACH_DOWNLOADED: u64 = 5;

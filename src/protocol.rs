@@ -3,7 +3,7 @@
 
 use crate::model::card::{Card, Draft};
 use crate::model::facts::{Footnote, Phrase};
-use crate::model::{Error, FailureId, GridGroup, Group, Masked, Outcome, Run};
+use crate::model::{Error, FailureId, GridGroup, Group, Masked, Outcome, Run, Timeline};
 use serde::{Deserialize, Serialize};
 
 /// The name of the browser cache that the worker fills and the page can clear.
@@ -165,6 +165,7 @@ pub struct Overview {
     /// Opening the input again may fill a gap.
     pub may_retry: bool,
     pub runs: Vec<Run>,
+    pub timeline: Option<Timeline>,
     /// Set for a list of builds. A pull request's has no rows.
     pub grid: Option<Vec<GridGroup>>,
     pub footnotes: Vec<Footnote>,
@@ -259,6 +260,8 @@ pub struct Pane {
     /// Where failures and matches lie, in thousandths of the rows.
     pub failure_marks: Vec<u16>,
     pub match_marks: Vec<u16>,
+    /// The line to go to, unless the address names one.
+    pub start: Option<u32>,
     /// For a followed object, the names that were learned on the way.
     pub learned: Vec<String>,
     /// What is missing from the document.

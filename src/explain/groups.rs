@@ -1,11 +1,12 @@
-//! Groups failures by symptom. Each failure gives a few keys, and those that share any key are joined,
+//! Groups failures by cause, or else by symptom. Each failure gives a few keys, and those that share any key are joined,
 //! so no pairs are compared and the order of the input changes no group.
 
 use super::Symptom;
 use crate::labels::file_name;
 use crate::model::{Failure, Group, Masked, Status};
 use crate::text::{hash, shorten, squeeze};
-use crate::vocabulary::tokens::sentence_key;
+use crate::vocabulary::said;
+use crate::vocabulary::tokens::{sentence_key, shape};
 use crate::vocabulary::words::is_generic;
 use foldhash::{HashMap, HashSet};
 
@@ -13,6 +14,10 @@ use foldhash::{HashMap, HashSet};
 const WORDS_TO_ALLOW_ONE_OFF: std::ops::Range<usize> = 8..40;
 
 fn keys(failure: &Failure, symptom: &Symptom) -> Vec<u64> {
+    if let Some(cause) = &failure.cause {
+        let said = if failure.outage { &cause.gist } else { said::root(&cause.gist) };
+        return vec![shape(said.as_bytes())];
+    }
     let key = &symptom.key;
     if symptom.is_generic {
         let place = symptom.place_or(failure.location.as_ref()).map(|(file, line)| hash((key, file_name(file), line)));
@@ -36,7 +41,7 @@ fn keys(failure: &Failure, symptom: &Symptom) -> Vec<u64> {
 
 /// Sets each failure's group, and returns the groups: those that fail the run first, then the largest, then the
 /// earliest. `failures` are in the order in which they happened.
-pub fn assign(failures: &mut [Failure], symptoms: &[Symptom]) -> Vec<Group> {
+pub fn assign(failures: &mut [Failure], symptoms: &[&Symptom]) -> Vec<Group> {
     let mut leaders: Vec<usize> = (0..failures.len()).collect();
     let mut owners: HashMap<(u64, bool), usize> = HashMap::default();
     for (at, (failure, symptom)) in failures.iter().zip(symptoms).enumerate() {
@@ -49,7 +54,10 @@ pub fn assign(failures: &mut [Failure], symptoms: &[Symptom]) -> Vec<Group> {
     }
     let mut members: HashMap<usize, Vec<usize>> = HashMap::default();
     (0..failures.len()).for_each(|at| members.entry(leader(&mut leaders, at)).or_default().push(at));
-    let mut groups: Vec<_> = members.into_values().map(|members| (describe(&members, symptoms), members)).collect();
+    let mut groups: Vec<_> = members
+        .into_values()
+        .map(|members| (Group { cause: failures[members[0]].cause.clone(), ..describe(&members, symptoms) }, members))
+        .collect();
     groups.sort_by_cached_key(|(group, members)| {
         let gravity = members.iter().map(|&at| (!failures[at].blocking, failures[at].status, failures[at].kind)).min();
         (gravity, std::cmp::Reverse(group.count), members[0])
@@ -69,7 +77,7 @@ fn leader(leaders: &mut [usize], mut at: usize) -> usize {
 }
 
 /// The words that all members share, with `…` for the rest.
-fn describe(members: &[usize], symptoms: &[Symptom]) -> Group {
+fn describe(members: &[usize], symptoms: &[&Symptom]) -> Group {
     let headlines: HashSet<&str> = members.iter().map(|&at| symptoms[at].headline.as_str()).collect();
     let mut texts: Vec<&str> = members.iter().map(|&at| symptoms[at].text.as_str()).collect();
     if headlines.len() == 1 {
@@ -101,7 +109,7 @@ fn describe(members: &[usize], symptoms: &[Symptom]) -> Group {
         symptom: Masked::new(shorten(&squeeze(without_loose_ends(&title.join(" "))), 260)),
         count: members.len(),
         varies: varies.iter().map(Masked::new).collect(),
-        issues: Vec::new(),
+        ..Group::default()
     }
 }
 

@@ -10,6 +10,8 @@ const MOST_STEPS: usize = 60;
 pub struct Timeline<'a> {
     /// The attempt's output, up to and with the line that marks the failure.
     pub lead: &'a str,
+    /// The same, with its clean-up.
+    pub attempt: &'a str,
     /// All output up to the same point.
     pub until_failure: &'a str,
 }
@@ -30,13 +32,15 @@ impl<'a> Timeline<'a> {
         // v1 marks nothing, but clean-up comes straight after.
         let clean_up = || regex!(r"(?m)^\[(Just)?AfterEach\]").find_at(output, retry).map(|found| found.start());
         let end = failed.map(|found| found.end()).or_else(clean_up).unwrap_or(output.len());
-        Self { lead: &output[retry..end], until_failure: &output[..end] }
+        let next_attempt = output[end..].find("Retrying ↺").map_or(output.len(), |at| end + at);
+        Self { lead: &output[retry..end], attempt: &output[retry..next_attempt], until_failure: &output[..end] }
     }
 
     /// When the attempt began and when it failed.
     pub fn times(&self, near: i64) -> Option<(i64, i64)> {
         let time = |line| time::of_line(line, near);
-        Some((self.lead.lines().take(50).find_map(time)?, self.lead.lines().rev().take(50).find_map(time)?))
+        // The output may end in a dump, which has no times of its own.
+        Some((self.lead.lines().take(50).find_map(time)?, self.lead.lines().rev().take(1000).find_map(time)?))
     }
 
     /// The one that was running when it failed.

@@ -9,16 +9,19 @@
 //! ```
 
 use super::prow_log::why_stopped;
-use super::{Collector, Finding, Format, Line, Role, likely};
+use super::{Collector, Finding, Format, Line, Role, StepRun, likely};
 use crate::model::Kind;
 use crate::pattern::rule;
 use crate::scan::Excerpt;
 use crate::text::{dedent, go_seconds, lossy};
+use crate::vocabulary::time;
 
 /// A step's error is at the end of its output.
 const STEP_LINES: usize = 200;
 /// What a later line takes back is among this many latest failures.
 const RETRY_REACH: usize = 100;
+/// For the timeline.
+const MOST_STEPS: usize = 200;
 
 #[derive(Default)]
 pub struct CiOperator {
@@ -82,6 +85,7 @@ impl CiOperator {
             return;
         }
         self.finish(line, found);
+        found.steps.extend(step_run(entry, &text, line.number).filter(|_| found.steps.len() < MOST_STEPS));
         let printing = |name: &str, kind| Printing {
             name: name.to_owned(),
             kind,
@@ -134,6 +138,13 @@ impl CiOperator {
             self.printed.push((name, message));
         }
     }
+}
+
+fn step_run(entry: &str, whole: &str, line: u32) -> Option<StepRun> {
+    let step = regex!(r"^(?:Step|Build) (\S+) (succeeded|failed) after (\S+?)\.?$").captures(entry)?;
+    let to = time::rfc3339(whole)?;
+    let from = to - (go_seconds(&step[3])?.min(1e7) * 1000.0) as i64;
+    Some(StepRun { name: step[1].to_owned(), from, to, has_failed: &step[2] == "failed", source: String::new(), line })
 }
 
 /// Each step has an entrypoint like the job's. What it says in the step's quoted output is of that step alone.

@@ -2,7 +2,7 @@
 
 use super::finding::{FindingList, Passes, keep_best_tails};
 use super::likely::Tail;
-use super::{Finding, Findings, Mention, Role, Runner, names};
+use super::{Finding, Findings, Mention, Role, Runner, StepRun, names};
 use crate::limits;
 use crate::model::{Outcome, Status};
 use foldhash::{HashMap, HashSet};
@@ -21,6 +21,7 @@ pub struct Collector {
     pub suite_mentions: Vec<Mention>,
     pub spans: Vec<Span>,
     pub doubts: Vec<String>,
+    pub steps: Vec<StepRun>,
     /// The harness runs failed tests again, and counts a test by its last run.
     pub has_retries: bool,
     /// For each test that has failed, whether its latest run passed.
@@ -65,6 +66,7 @@ impl Collector {
         self.passed_at = self.passed_at.max(other.passed_at);
         self.failed_at = self.failed_at.max(other.failed_at);
         self.mentions.extend(other.mentions);
+        self.steps.extend(other.steps);
         self.suite_mentions.extend(other.suite_mentions);
     }
 
@@ -94,6 +96,7 @@ impl Collector {
             passes: self.passes,
             suite_mentions: self.suite_mentions,
             changes: Vec::new(),
+            steps: self.steps.into_iter().map(|step| StepRun { source: source.to_owned(), ..step }).collect(),
             doubts: self.doubts.iter().map(|doubt| format!("{source}: {doubt}.")).collect(),
         }
     }

@@ -89,6 +89,17 @@ pub struct Mention {
     pub line: u32,
 }
 
+/// One step of ci-operator. Its times are milliseconds since 1970.
+#[derive(Clone, Debug)]
+pub struct StepRun {
+    pub name: String,
+    pub from: i64,
+    pub to: i64,
+    pub has_failed: bool,
+    pub source: String,
+    pub line: u32,
+}
+
 /// All that was learned from one file, or from several.
 #[derive(Clone, Debug, Default)]
 pub struct Findings {
@@ -99,6 +110,7 @@ pub struct Findings {
     pub outcome: Outcome,
     pub suite_mentions: Vec<Mention>,
     pub changes: Vec<Change>,
+    pub steps: Vec<StepRun>,
     /// What speaks against a pass, and is no failure that can be shown.
     pub doubts: Vec<String>,
 }
@@ -124,6 +136,7 @@ impl Findings {
         }
         self.suite_mentions.extend(other.suite_mentions);
         self.changes.extend(other.changes);
+        self.steps.extend(other.steps);
         self.doubts.extend(other.doubts);
     }
 }
@@ -145,6 +158,8 @@ pub struct Passes {
     /// Runners that name no passes, and passed with no test skipped, or with some.
     pub whole_runners: HashSet<&'static str>,
     pub partial_runners: HashSet<&'static str>,
+    /// When each began and ended, where that is told.
+    pub times: Vec<(i64, i64)>,
     /// How many tests ran, passed or not, by each kind of file's count.
     pub ran_on_console: usize,
     pub ran_in_junit: usize,
@@ -156,6 +171,7 @@ impl Passes {
         self.whole_suites.extend(other.whole_suites);
         self.whole_runners.extend(other.whole_runners);
         self.partial_runners.extend(other.partial_runners);
+        self.times.extend(other.times);
         self.ran_on_console += other.ran_on_console;
         self.ran_in_junit += other.ran_in_junit;
     }

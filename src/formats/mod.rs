@@ -23,7 +23,7 @@ mod robot;
 mod runner;
 mod sections;
 
-pub use finding::{Finding, Findings, Mention, Passes, Role};
+pub use finding::{Finding, Findings, Mention, Passes, Role, StepRun};
 pub use ginkgo::first_of_attempts;
 pub use log::LogParser;
 pub use runner::{JunitCase, Rerun, Runner};

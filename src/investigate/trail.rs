@@ -1,10 +1,10 @@
 //! The lines of a build's logs that hold an object's name, and the further names that they teach.
 
-use super::objects;
+use super::observe::audit;
+use super::{objects, zones};
 use crate::model::Error;
 use crate::scan::Matcher;
 use crate::text::{line_start, lossy};
-use crate::vocabulary::time;
 use foldhash::{HashMap, HashSet};
 
 const MOST_HITS: usize = 4 * crate::limits::MERGED_LINES;
@@ -37,8 +37,14 @@ impl Trail {
         Matcher::any_of(&names)
     }
 
-    /// Takes a line that `matcher` found. `near` is a time close to the build's.
-    pub fn add(&mut self, matcher: &mut Matcher, (log, line): (usize, u32), text: &[u8], near: i64) {
+    /// Takes a line that `matcher` found.
+    pub fn add(
+        &mut self,
+        matcher: &mut Matcher,
+        (log, line): (usize, u32),
+        text: &[u8],
+        time_of: impl Fn(&str) -> Option<i64>,
+    ) {
         if self.hits.len() >= MOST_HITS {
             self.left_out += 1;
             return;
@@ -50,11 +56,9 @@ impl Trail {
             .into_iter()
             .filter(|name| !is_word(name.start.checked_sub(1)) && !is_word(Some(name.end)));
         for name in whole {
-            let hit = *self.by_place.entry((log, line)).or_insert_with(|| {
-                let text = lossy(line_start(text, HIT_BYTES).trim_ascii_end());
-                let previous = self.hits.last().filter(|hit| hit.log == log).and_then(|hit| hit.time);
-                self.hits.push(Hit { log, line, time: time::of_line(&text, near).or(previous), text });
-                self.hits.len() - 1
+            let hit = self.by_place.get(&(log, line)).copied().unwrap_or_else(|| {
+                let text = audit::in_brief(text).unwrap_or_else(|| lossy(line_start(text, HIT_BYTES).trim_ascii_end()));
+                self.insert((log, line), &text, time_of(&text))
             });
             let hits = self.by_name.entry(lossy(&text[name])).or_default();
             if hits.last() != Some(&hit) {
@@ -63,7 +67,16 @@ impl Trail {
         }
     }
 
-    pub fn of(&self, name: &str) -> &[usize] {
+    /// Takes a line whatever it names, unless it is known. Gives its index.
+    pub fn insert(&mut self, (log, line): (usize, u32), text: &str, time: Option<i64>) -> usize {
+        *self.by_place.entry((log, line)).or_insert_with(|| {
+            let previous = self.hits.last().filter(|hit| hit.log == log).and_then(|hit| hit.time);
+            self.hits.push(Hit { log, line, time: time.or(previous), text: text.replace('\n', " ") });
+            self.hits.len() - 1
+        })
+    }
+
+    fn of(&self, name: &str) -> &[usize] {
         self.by_name.get(name).map_or(&[], Vec::as_slice)
     }
 
@@ -93,22 +106,16 @@ impl Trail {
         learned
     }
 
-    /// For each log, what to add to its times. Logs name no zone, so one whose first sight of an object
-    /// is a whole number of half hours from `reference` is taken to be in another.
-    pub fn zone_shifts(&self, hits: &[usize], reference: Option<i64>) -> HashMap<usize, i64> {
-        const HALF_HOUR: i64 = 1_800_000;
+    /// For each log, what to add to its times, going by when most logs first saw the objects.
+    fn zone_shifts(&self, hits: &[usize]) -> HashMap<usize, i64> {
         let mut firsts: HashMap<usize, i64> = HashMap::default();
         for (log, time) in hits.iter().filter_map(|&hit| Some((self.hits[hit].log, self.hits[hit].time?))) {
             firsts.entry(log).and_modify(|first| *first = time.min(*first)).or_insert(time);
         }
         let mut times: Vec<i64> = firsts.values().copied().collect();
         times.sort_unstable();
-        let reference = reference.or(times.get(times.len() / 2).copied()).unwrap_or(0);
-        let shift = |first: i64| {
-            let shift = (reference - first + HALF_HOUR / 2).div_euclid(HALF_HOUR) * HALF_HOUR;
-            if (reference - first - shift).abs() < HALF_HOUR / 10 && shift.abs() <= 28 * HALF_HOUR { shift } else { 0 }
-        };
-        firsts.into_iter().map(|(log, first)| (log, shift(first))).collect()
+        let usual = times.get(times.len() / 2).copied().unwrap_or(0);
+        firsts.into_iter().map(|(log, first)| (log, zones::shift(first, usual).unwrap_or(0))).collect()
     }
 
     /// All hits, in the order of their times.
@@ -120,7 +127,7 @@ impl Trail {
             .flat_map(|(_, hits)| hits)
             .copied()
             .collect();
-        let shifts = self.zone_shifts(&unique, None);
+        let shifts = self.zone_shifts(&unique);
         let mut hits: Vec<&Hit> = self.hits.iter().collect();
         hits.sort_by_key(|hit| (hit.time.map(|time| time + shifts.get(&hit.log).unwrap_or(&0)), hit.log, hit.line));
         hits

@@ -9,10 +9,10 @@ use crate::model::{Cause, Clue, Error, Gap, Purpose};
 use crate::pipeline::{self, Unobserved};
 use crate::scan::lines_of;
 use crate::secrets::KeyLines;
-use crate::sources::ci::BuildRef;
+use crate::sources::ci::{BuildRef, CiSystem};
 use crate::sources::link::refused;
 use crate::sources::resolve::Resolved;
-use crate::sources::{File, Files, Platform};
+use crate::sources::{File, Files, Platform, bearing};
 use crate::text::lossy;
 use crate::vocabulary::tokens::shape;
 use foldhash::{HashMap, HashSet};
@@ -23,6 +23,18 @@ pub enum Baseline {
     Given(Result<Files, Error>),
     /// From the history.
     LastGreen(Option<BuildRef>),
+}
+
+impl Baseline {
+    pub fn is_known(&self) -> bool {
+        !matches!(self, Self::LastGreen(None))
+    }
+
+    /// Of a finished build in a bucket.
+    pub fn link(&self) -> Option<&str> {
+        let Self::LastGreen(Some(build)) = self else { return None };
+        build.link.as_deref()
+    }
 }
 
 pub struct Comparison {
@@ -60,9 +72,12 @@ pub async fn find(context: &Context<'_>, baseline: Baseline) -> Vec<Patch> {
 }
 
 pub async fn compare(context: &Context<'_>, baseline: Baseline) -> Result<Comparison, Error> {
-    let (baseline, green_files) = open(context, baseline).await?;
-    let green = Logs::affordable(&green_files, context.options.log_budget);
-    let mut red = Logs::of_input(context, Purpose::Comparison).await;
+    let (baseline, mut green_files) =
+        open(context, baseline, async |system, build| system.all_files(build).await).await?;
+    green_files.retain(|file| file.was_read_as_log() || !bearing::may_be_dump(&file.path));
+    let green = Logs::bearing_on(&green_files, &[], context.options.log_budget);
+    let mut red = Logs::of_input(context, &[], Purpose::Comparison).await;
+    red.files.sort_by(|a, b| a.path.cmp(&b.path));
     let mut gaps = red.gaps;
     let unread_log_bytes = red.unread_bytes + green.unread_bytes;
     if unread_log_bytes > 0 {
@@ -72,7 +87,7 @@ pub async fn compare(context: &Context<'_>, baseline: Baseline) -> Result<Compar
 
     // A lone log pairs with the main one, whatever their names.
     let lone_pair = context.input.main_log.as_ref().filter(|_| green.files.len() == 1 && known.logs.len() == 1);
-    let is_paired = |log: &File| known.logs.contains(&kind(log)) || Some(&log.path) == lone_pair;
+    let is_paired = |log: &File| known.logs.contains(&bearing::kind_of(&log.path)) || Some(&log.path) == lone_pair;
     let unpaired = red.files.extract_if(.., |log| !is_paired(log)).count();
     if red.files.is_empty() && gaps.is_empty() {
         return Err(refused(format!("This run and {baseline} have no log in common.")));
@@ -93,8 +108,23 @@ fn left_out(message: String) -> Gap {
     gap("some logs", Error::new(Cause::Limit, message))
 }
 
-/// With what to call it.
-async fn open(context: &Context<'_>, baseline: Baseline) -> Result<(String, Files), Error> {
+/// The passing run's dumps and central logs.
+pub async fn central_files(context: &Context<'_>, baseline: Baseline) -> Result<Files, Error> {
+    let glob = bearing::central_glob(&[]);
+    Ok(open(context, baseline, async |system, build| system.files_like(build, &glob).await).await?.1)
+}
+
+/// Those of the passing run that cards would be made from.
+pub async fn card_files(context: &Context<'_>, baseline: Baseline) -> Result<Files, Error> {
+    Ok(open(context, baseline, async |system, build| Ok(system.build(build).await?.files)).await?.1)
+}
+
+/// With what to call it. `list` chooses the files of a build from the history.
+async fn open(
+    context: &Context<'_>,
+    baseline: Baseline,
+    list: impl AsyncFn(&dyn CiSystem, &BuildRef) -> Result<Files, Error>,
+) -> Result<(String, Files), Error> {
     match (baseline, &context.input.origin) {
         (Baseline::Given(files), _) => {
             let files = files?;
@@ -102,18 +132,13 @@ async fn open(context: &Context<'_>, baseline: Baseline) -> Result<(String, File
             Ok((name.to_owned(), files))
         }
         (Baseline::LastGreen(Some(build)), Some(origin)) => {
-            Ok((format!("build {}", build.id), origin.system.all_files(&build).await?))
+            Ok((format!("build {}", build.id), list(&*origin.system, &build).await?))
         }
         _ => match context.report.gaps_in(Purpose::History).next() {
             Some(gap) => Err(Error::new(gap.error.cause, format!("No passing build could be read. {}", gap.error))),
             None => Err(refused("No passing build of this job is known. Choose a passing run to compare with.")),
         },
     }
-}
-
-/// Nodes have new names in each build, so logs pair up by the shape of their paths.
-fn kind(log: &File) -> u64 {
-    shape(log.path.as_bytes())
 }
 
 /// What the passing run has, as shapes.
@@ -127,7 +152,7 @@ struct Known {
 impl Known {
     /// Fails on a fault that may pass: any line might be in what is missing.
     async fn read(context: &Context<'_>, logs: &Files, baseline: &str, gaps: &mut Vec<Gap>) -> Result<Self, Error> {
-        let mut known = Self { logs: logs.iter().map(|log| kind(log)).collect(), ..Self::default() };
+        let mut known = Self { logs: logs.iter().map(|log| bearing::kind_of(&log.path)).collect(), ..Self::default() };
         for log in logs {
             let learn = |_, block: &[u8]| known.lines.extend(lines_of(block).map(shape));
             let Some(unread) = logs::scan(context.platform, log, Purpose::Comparison, learn).await else { continue };
@@ -135,7 +160,7 @@ impl Known {
             if error.cause.may_pass() {
                 return Err(error);
             }
-            known.logs.remove(&kind(log));
+            known.logs.remove(&bearing::kind_of(&log.path));
             gaps.push(Gap { error, ..unread });
         }
         Ok(known)

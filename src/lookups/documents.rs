@@ -5,13 +5,14 @@ use super::logs::{self, Logs};
 use super::{Context, Patch};
 use crate::labels::{counted, size_label};
 use crate::limits::MERGED_LINES;
-use crate::model::{Cause, Error, Gap, Masked, Purpose};
+use crate::model::{Cause, Clue, Error, Failure, Gap, Masked, Purpose};
 use crate::pipeline::detail;
 use crate::protocol::{self, Folder};
 use crate::scan::unpack::Form;
 use crate::sources::link::refused;
 use crate::sources::{File, Files, layout};
 use crate::viewer::Document;
+use crate::vocabulary::time;
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
@@ -29,7 +30,7 @@ pub async fn open(
         }
         protocol::Document::File(path) => (of_file(context, path).await?, None),
         protocol::Document::Follow(names) => {
-            let logs = Logs::of_input(context, Purpose::Clues).await;
+            let logs = Logs::of_input(context, names, Purpose::Clues).await;
             (followed(context, &logs, names).await?, Some(logs.unread_bytes))
         }
         protocol::Document::NewLines => {
@@ -88,7 +89,13 @@ async fn of_file(context: &Context<'_>, path: &str) -> Result<Document, Error> {
 }
 
 async fn followed(context: &Context<'_>, logs: &Logs, names: &[String]) -> Result<Document, Error> {
-    let mut followed = logs::follow(context, &logs.files, &[names.to_vec()]).await?;
+    let mut followed = logs::follow(context, &logs.files, names).await?;
+    let causes = clues_of(context, names);
+    let place = |clue: &Clue| Some((logs.files.iter().position(|log| log.path == clue.source)?, clue.line));
+    // An outage names none of the objects.
+    for (place, clue) in causes.iter().filter_map(|clue| Some((place(clue)?, clue))) {
+        followed.trail.insert(place, &clue.text, time::of_line(&clue.text, context.evidence.near));
+    }
     let hits = followed.trail.merged();
     let lines = hits.iter().take(MERGED_LINES).map(|hit| (&logs.files[hit.log].path, hit.line, hit.text.as_str()));
     let title = format!("{}, merged by time", counted(logs.files.len(), "log"));
@@ -102,9 +109,33 @@ async fn followed(context: &Context<'_>, logs: &Logs, names: &[String]) -> Resul
         let message = format!("{} past the limit were left out.", counted(left_out, "line"));
         document.omissions.push(Error::new(Cause::Limit, message));
     }
+    let marked: Vec<(usize, u32)> = causes.iter().filter_map(|clue| place(clue)).collect();
+    for (number, hit) in (1..=document.lines()).zip(&hits) {
+        if marked.contains(&(hit.log, hit.line)) {
+            document.failures.insert(number);
+        } else if is_successful_request(&hit.text) && number < document.lines() {
+            document.folded.insert(number);
+        }
+    }
+    document.start = document.failures.min();
     document.names = names.to_vec();
-    document.learned = followed.learned.pop().unwrap_or_default();
+    document.learned = followed.learned;
     Ok(document)
+}
+
+/// The best clue of each failure whose first object is among the names.
+fn clues_of<'a>(context: &'a Context, names: &[String]) -> Vec<&'a Clue> {
+    let is_followed = |failure: &&Failure| {
+        detail::objects(failure, context.evidence.of(failure))
+            .first()
+            .is_some_and(|own| names.iter().any(|name| *own == name.as_str()))
+    };
+    let with_clues = context.report.failures.iter().filter(|failure| !failure.clues.is_empty());
+    with_clues.filter(is_followed).map(|failure| &failure.clues[0]).collect()
+}
+
+fn is_successful_request(line: &str) -> bool {
+    regex!(r#""HTTP" verb=.* resp=[23]\d\d|^\S+Z \S+ [a-z]+ \S* status=[0-3]"#).is_match(line)
 }
 
 async fn merged(

@@ -1,12 +1,13 @@
 //! The input, once it has been read.
 
 use crate::model::{Masked, Retrieved};
-use crate::sources::Files;
 use crate::sources::ci::Origin;
 use crate::sources::link::Anchor;
 use crate::sources::resolve::Resolved;
+use crate::sources::{Files, bearing};
 use foldhash::HashSet;
 use futures::lock::Mutex;
+use std::cell::RefCell;
 
 #[derive(Default)]
 pub struct Input {
@@ -19,6 +20,8 @@ pub struct Input {
     pub recent_link: Option<String>,
     pub is_private: bool,
     pub own_issue: Option<(String, u64)>,
+    /// Those that later listings have added.
+    further: RefCell<Files>,
     /// Every file, once they are known.
     listed: Mutex<Option<Files>>,
 }
@@ -28,6 +31,7 @@ impl Input {
         Self {
             listed: Mutex::new((!resolved.has_more_files).then(|| files.clone())),
             files,
+            further: RefCell::default(),
             main_log: resolved.linked_file.clone().or(main_log),
             origin: resolved.origin.clone(),
             anchor: resolved.anchor.clone(),
@@ -37,18 +41,37 @@ impl Input {
         }
     }
 
+    pub fn has_unlisted_files(&self) -> bool {
+        self.origin.is_some() && self.listed.try_lock().is_none_or(|listed| listed.is_none())
+    }
+
+    /// All files if they are known, and otherwise those that most likely bear on objects with these names. What
+    /// cannot be listed now is told by `all_files`.
+    pub async fn central_files(&self, names: &[String]) -> Files {
+        let listed = self.listed.lock().await;
+        let (None, Some(origin)) = (&*listed, &self.origin) else { return listed.clone().unwrap_or_default() };
+        let more = origin.system.files_like(&origin.build, &bearing::central_glob(names)).await;
+        self.with(more.unwrap_or_default())
+    }
+
     /// A remote build is listed in full only when this is first needed.
     pub async fn all_files(&self) -> Retrieved<Files> {
         let mut listed = self.listed.lock().await;
         let (None, Some(origin)) = (&*listed, &self.origin) else {
             return Retrieved::Whole(listed.clone().unwrap_or_default());
         };
-        let mut more = match origin.system.all_files(&origin.build).await {
-            Ok(more) => more,
-            Err(error) => return Retrieved::Partial(self.files.clone(), error),
-        };
-        let known: HashSet<&Masked> = self.files.iter().map(|file| &file.path).collect();
+        match origin.system.all_files(&origin.build).await {
+            Ok(more) => Retrieved::Whole(listed.insert(self.with(more)).clone()),
+            Err(error) => Retrieved::Partial(self.with(Files::new()), error),
+        }
+    }
+
+    /// Every file so far. One that was known stays the same `File`, and so is fetched once.
+    fn with(&self, mut more: Files) -> Files {
+        let mut further = self.further.borrow_mut();
+        let known: HashSet<&Masked> = self.files.iter().chain(&*further).map(|file| &file.path).collect();
         more.retain(|file| !known.contains(&file.path));
-        Retrieved::Whole(listed.insert([self.files.clone(), more].concat()).clone())
+        further.extend(more);
+        [&self.files[..], &further].concat()
     }
 }

@@ -1,20 +1,22 @@
 //! What is found out after the cards are drawn. Each look-up reads a `Context` and returns a `Patch`.
 
+pub mod causes;
 pub mod changes;
-pub mod clues;
 pub mod compare;
 pub mod documents;
 pub mod history;
 mod input;
 pub mod issues;
+pub mod likeliest;
 pub mod lists;
 mod logs;
+mod remembered;
 mod runs;
 
 pub use input::Input;
 
-use crate::model::{Change, Clue, FailureId, Gap, History, IssueMatch, Link, Masked, Report, Run};
-use crate::pipeline::Evidence;
+use crate::model::{Change, Clue, Failure, FailureId, Gap, History, IssueMatch, Link, Masked, Report, Run, Timeline};
+use crate::pipeline::{Case, Evidence};
 use crate::protocol::{Lookup, Progress};
 use crate::sources::Platform;
 use crate::sources::ci::BuildRef;
@@ -69,10 +71,14 @@ pub enum Patch {
     },
     /// What was merged in a failure's range of commits.
     Changes(FailureId, Vec<Change>),
-    Clues {
-        clues: HashMap<FailureId, Vec<Clue>>,
+    Causes {
+        /// Of these, only the clues and the cause count.
+        failures: Vec<Failure>,
+        timeline: Option<Timeline>,
         gaps: Vec<Gap>,
     },
+    /// A better guess, in the place of the failure with its ID.
+    Guess(Box<(Failure, Case)>),
     NewLines {
         lines: Vec<Clue>,
         gaps: Vec<Gap>,

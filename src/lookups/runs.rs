@@ -1,5 +1,6 @@
 //! Reads other builds, with few requests, into the records that history needs.
 
+use super::remembered;
 use crate::formats::prow_json::Record;
 use crate::investigate::history::{PastFailure, RunRecord};
 use crate::labels::size_label;
@@ -7,11 +8,10 @@ use crate::model::{Cause, Error, Failure, Gap, Kind, Masked, Outcome, Purpose, R
 use crate::pipeline::{self, Assessment, Circumstances, Evidence, Unobserved};
 use crate::protocol::Progress;
 use crate::sources::ci::{BuildRef, CiSystem, FoundBuild};
-use crate::sources::{File, Files, Platform, Shelf, layout};
+use crate::sources::{File, Files, Platform, layout};
 use crate::text::hash;
 use crate::vocabulary::tokens::shape;
 use futures::StreamExt;
-use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
 const BUILDS_AT_ONCE: usize = 4;
@@ -83,15 +83,6 @@ pub struct RunReader<'a> {
     pub wanted: Wanted,
 }
 
-/// Symptoms and names depend on every rule, so only the engine that made a record may use it.
-#[derive(Serialize, Deserialize)]
-struct Cached {
-    engine: String,
-    record: RunRecord,
-}
-
-const ENGINE: &str = env!("ENGINE_VERSION");
-
 impl RunReader<'_> {
     pub async fn read_all(&self, builds: &[BuildRef], listener: &dyn Fn(Progress)) -> Runs {
         let mut runs = Runs { records: Vec::new(), gaps: Vec::new() };
@@ -108,24 +99,18 @@ impl RunReader<'_> {
     }
 
     async fn read(&self, build: &BuildRef) -> Retrieved<RunRecord> {
-        let storage = &self.platform.site.endpoints.storage;
-        let key = build.link.as_ref().map(|link| format!("run/{storage}/{link}/{:x}", hash(&self.wanted)));
-        if let Some(key) = &key
-            && let Some(Cached { engine, record }) = self.platform.cached(Shelf::Public, key).await
-            && engine == ENGINE
-        {
+        let key = build.link.as_ref().map(|link| format!("run/{link}/{:x}", hash(&self.wanted)));
+        if let Some(record) = remembered::get(self.platform, key.as_deref()).await {
             return Retrieved::Whole(record);
         }
         let retrieved = match self.system.build(build).await {
             Ok(found) => self.record(found).await,
             Err(error) => Retrieved::failed(error),
         };
-        if let (Some(key), Retrieved::Whole(record)) = (&key, &retrieved)
+        if let Retrieved::Whole(record) = &retrieved
             && !matches!(record.run.result, Outcome::Running | Outcome::Unknown)
         {
-            self.platform
-                .cache(Shelf::Public, key, &Cached { engine: ENGINE.to_owned(), record: record.clone() })
-                .await;
+            remembered::put(self.platform, key.as_deref(), record).await;
         }
         retrieved
     }

@@ -1,7 +1,7 @@
 //! A failure made ready to draw. Cards are built only for the failures on screen.
 
 use super::facts::Fact;
-use super::{Detail, Failure, Masked};
+use super::{Detail, Failure, Masked, Timeline};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -14,6 +14,8 @@ pub struct Card {
     /// The message, made readable.
     pub blocks: Vec<Block>,
     pub rerun: Option<String>,
+    /// Its own stretch of the build's.
+    pub timeline: Option<Timeline>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

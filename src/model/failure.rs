@@ -26,6 +26,10 @@ pub struct Failure {
     pub issues: Vec<IssueMatch>,
     pub changes: Vec<Change>,
     pub clues: Vec<Clue>,
+    /// The first clue, if the evidence for it is strong.
+    pub cause: Option<Clue>,
+    /// That cause befell the whole cluster.
+    pub outage: bool,
     pub history: Option<History>,
 }
 

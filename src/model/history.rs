@@ -110,6 +110,8 @@ pub enum Verdict {
     Flaky,
     New,
     AlwaysFailing,
+    /// It fell with the cluster, which says nothing of the test.
+    Outage,
     #[default]
     Unknown,
 }
@@ -121,6 +123,7 @@ impl Verdict {
             Self::Flaky => "flaky",
             Self::New => "new",
             Self::AlwaysFailing => "always failing",
+            Self::Outage => "outage",
             Self::Unknown => "unknown",
         }
     }

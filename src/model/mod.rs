@@ -8,6 +8,7 @@ mod history;
 mod issue;
 mod masked;
 mod report;
+mod timeline;
 
 pub use error::*;
 pub use failure::*;
@@ -15,3 +16,4 @@ pub use history::*;
 pub use issue::*;
 pub use masked::Masked;
 pub use report::*;
+pub use timeline::*;

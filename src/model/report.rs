@@ -1,6 +1,6 @@
 //! The whole result.
 
-use super::{Change, Clue, Failure, FailureId, Gap, GridGroup, IssueMatch, Masked, Purpose, Run};
+use super::{Change, Clue, Failure, FailureId, Gap, GridGroup, IssueMatch, Masked, Purpose, Run, Timeline, Verdict};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -16,6 +16,7 @@ pub struct Report {
     /// In the order of their groups.
     pub failures: Vec<Failure>,
     pub groups: Vec<Group>,
+    pub timeline: Option<Timeline>,
     /// Steps and tests that failed only because a listed failure did.
     pub folded: Vec<Masked>,
     pub suite_issues: Vec<IssueMatch>,
@@ -127,14 +128,25 @@ pub struct Build {
     pub testgrid: Option<(Masked, Masked)>,
 }
 
-/// Failures that share a symptom.
+/// A problem: the failures that share a cause or, where none was found, a symptom.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Group {
     /// The shared words, with `…` where the members differ.
     pub symptom: Masked,
+    pub cause: Option<Clue>,
     pub count: usize,
+    /// The jobs that it was seen in.
+    pub jobs: Vec<Masked>,
+    /// What history says of most of its failures.
+    pub verdict: Option<Verdict>,
     /// Some of the words that differ.
     pub varies: Vec<Masked>,
     /// Issues that match most of the members.
     pub issues: Vec<IssueMatch>,
+}
+
+impl Group {
+    pub fn title(&self) -> &Masked {
+        self.cause.as_ref().map_or(&self.symptom, |cause| &cause.gist)
+    }
 }

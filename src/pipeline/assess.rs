@@ -1,14 +1,15 @@
 //! From the contents of files to a report: explained, masked, grouped and in order.
 
-use super::{Contents, summary, verdict};
-use crate::explain::{Symptom, groups};
+use super::{Contents, problems, summary, verdict};
+use crate::explain::Symptom;
 use crate::formats::prow_json::{self, Record, Records};
 use crate::formats::reconcile::{Merged, reconcile};
-use crate::formats::{Finding, Findings, Mention, Passes};
+use crate::formats::{Finding, Findings, Mention, Passes, StepRun};
 use crate::model::{Build, Cause, Failure, FailureId, Gap, Masked, Outcome, Report, Subject};
 use crate::related::repo;
 use crate::vocabulary::time;
 use foldhash::HashMap;
+use std::rc::Rc;
 
 /// What is known beside the files.
 pub struct Circumstances<'a> {
@@ -26,9 +27,11 @@ pub struct Assessment {
 }
 
 /// What details and look-ups are made from. Its text is not masked.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Evidence {
-    cases: HashMap<FailureId, Case>,
+    cases: HashMap<FailureId, Rc<Case>>,
+    pub(super) extras: verdict::Extras,
+    pub steps: Vec<StepRun>,
     pub suite_mentions: Vec<Mention>,
     pub passes: Passes,
     /// A time within months of the build's.
@@ -39,12 +42,18 @@ pub struct Evidence {
 pub struct Case {
     pub merged: Merged,
     pub symptom: Symptom,
+    /// Its place among the failures as they were found.
+    pub(super) order: usize,
 }
 
 impl Evidence {
     /// For a failure of the report that this came with.
     pub fn of(&self, failure: &Failure) -> &Case {
         &self.cases[&failure.id]
+    }
+
+    pub fn replace(&mut self, id: FailureId, case: Case) {
+        self.cases.insert(id, Rc::new(case));
     }
 }
 
@@ -57,11 +66,10 @@ pub fn assess(contents: Contents, circumstances: &Circumstances) -> Assessment {
     let build = build(&records, circumstances.facts);
     let started = build.as_ref().and_then(|build| time::rfc3339(build.started.as_deref()?));
 
-    let Findings { failures, tails, passes, suite_mentions, changes, .. } = findings;
+    let Findings { failures, tails, passes, suite_mentions, changes, steps, .. } = findings;
     let all_findings = failures.list.into_iter().chain(job_faults).collect();
     let reconciled = reconcile(all_findings, &tails, &passes, ending.presumed);
-    let (mut failures, cases, groups) = summarise(reconciled.failures);
-    failures.sort_by_key(|failure| (failure.group, failure.status));
+    let (failures, cases) = summarise(reconciled.failures);
 
     if records.are_of_several_builds() {
         warnings.push(
@@ -76,30 +84,41 @@ pub fn assess(contents: Contents, circumstances: &Circumstances) -> Assessment {
         result: ending.result,
         tests: if gaps.is_empty() { passes.ran() } else { 0 },
         failures,
-        groups,
         folded: reconciled.folded.iter().map(Masked::new).collect(),
         changes,
         gaps,
         warnings: warnings.iter().map(Masked::new).collect(),
         ..Report::default()
     };
-    report.verdict =
-        verdict::line(&report, &verdict::Extras { issues: issues.len(), was_abandoned: ending.was_abandoned });
-    let near = started.unwrap_or(circumstances.now);
-    Assessment { report, evidence: Evidence { cases, suite_mentions, passes, near } }
+    let extras = verdict::Extras { issues: issues.len(), was_abandoned: ending.was_abandoned };
+    let evidence =
+        Evidence { cases, extras, steps, suite_mentions, passes, near: started.unwrap_or(circumstances.now) };
+    problems::arrange(&mut report, &evidence);
+    Assessment { report, evidence }
 }
 
-fn summarise(all: Vec<Merged>) -> (Vec<Failure>, HashMap<FailureId, Case>, Vec<crate::model::Group>) {
-    let (mut failures, symptoms): (Vec<Failure>, Vec<Symptom>) = all.iter().map(summary::of).unzip();
-    let groups = groups::assign(&mut failures, &symptoms);
+fn summarise(all: Vec<Merged>) -> (Vec<Failure>, HashMap<FailureId, Rc<Case>>) {
     let mut cases = HashMap::default();
-    for ((failure, merged), symptom) in failures.iter_mut().zip(all).zip(symptoms) {
+    let summary = |(order, merged): (usize, Merged)| {
+        let (mut failure, symptom) = summary::of(&merged);
         while cases.contains_key(&failure.id) {
             failure.id = failure.id.next();
         }
-        cases.insert(failure.id, Case { merged, symptom });
-    }
-    (failures, cases, groups)
+        cases.insert(failure.id, Rc::new(Case { merged, symptom, order }));
+        failure
+    };
+    (all.into_iter().enumerate().map(summary).collect(), cases)
+}
+
+/// The same card with another line as its guess.
+pub fn guessed_again(failure: &Failure, case: &Case, guess: Finding) -> (Failure, Case) {
+    let old = case.merged.best();
+    // A package that did not build keeps its name.
+    let named = Finding { name: old.name.clone(), suite: old.suite.clone(), runner: old.runner, ..guess.clone() };
+    let merged =
+        Merged { status: case.merged.status, findings: vec![if old.runner.is_some() { named } else { guess }] };
+    let (again, symptom) = summary::of(&merged);
+    (Failure { id: failure.id, ..again }, Case { merged, symptom, order: case.order })
 }
 
 /// How the run ended.

@@ -1,9 +1,11 @@
 //! What is made only for a failure that is shown or looked up.
 
-use super::Case;
-use super::summary::{output, timeline};
+use super::summary::{output, statement_in, timeline};
+use super::{Case, Evidence};
 use crate::formats::{Finding, Rerun};
-use crate::investigate::{clues, dumps, objects};
+use crate::investigate::causes::Test;
+use crate::investigate::observe::{Observed, tables};
+use crate::investigate::{clues, objects};
 use crate::model::{Clue, Detail, Failure, Masked, Occurrence};
 use crate::sources::Site;
 
@@ -34,26 +36,45 @@ pub fn places(case: &Case) -> impl Iterator<Item = &Finding> {
     case.merged.findings.iter().filter(move |finding| !has_text || !finding.message.is_empty())
 }
 
+/// Its namespace comes first.
 pub fn objects(failure: &Failure, case: &Case) -> Vec<Masked> {
-    let lead = Masked::new(timeline(&case.merged).lead);
-    objects::named_in(&failure.message, &lead).iter().map(Masked::new).collect()
+    let timeline = timeline(&case.merged);
+    let (lead, namespaces) = (Masked::new(timeline.lead), objects::namespaces_in(timeline.attempt));
+    objects::named_in(&failure.message, &lead, namespaces).iter().map(Masked::new).collect()
+}
+
+/// What the search for its cause needs. The rows of its output stand at its own line, until theirs are looked up.
+pub fn test(failure: &Failure, evidence: &Evidence) -> Test {
+    let case = evidence.of(failure);
+    let output = output(&case.merged);
+    let owner = case.merged.findings.iter().find(|finding| finding.output == output).unwrap_or(case.merged.best());
+    let mut printed = Observed::default();
+    (printed.source, printed.sightings) = (Masked::new(&owner.source), tables::unhealthy_rows(output, owner.line));
+    let stated = statement_in(output).and_then(|statement| statement.trim_start().lines().next()).unwrap_or_default();
+    Test {
+        names: objects(failure, case).iter().map(Masked::to_string).collect(),
+        message: Masked::new(format!("{stated}\n{}", failure.message)),
+        window: window(failure, case, evidence.near),
+        output: printed,
+    }
 }
 
 /// When it began and when it failed.
-pub fn window(case: &Case, near: i64) -> Option<(i64, i64)> {
-    timeline(&case.merged).times(near)
+fn window(failure: &Failure, case: &Case, near: i64) -> Option<(i64, i64)> {
+    let (start, end) = timeline(&case.merged).times(near).filter(|_| !failure.guess)?;
+    let took = failure.seconds.map(|seconds| (seconds.min(1e7) * 1000.0) as i64);
+    match took {
+        // The times in a monitor's output are those of what it saw, and not its own.
+        Some(took) if failure.seconds == Some(0.0) || end - start > took + 1000 => None,
+        Some(took) if start == end => Some((start, start + took)),
+        _ => (start < end).then_some((start, end)),
+    }
 }
 
-/// They stand at the failure's own line, until theirs are looked up.
-pub fn clues_in_output(case: &Case) -> Vec<Clue> {
+/// For a guess, the lines that came next.
+pub fn runners_up(case: &Case) -> Vec<Clue> {
     let best = case.merged.best();
-    if best.is_guess() {
-        let source = Masked::new(&best.source);
-        return best.runners_up.iter().map(|(line, text)| clues::new(&source, *line, text, 1)).collect();
-    }
-    let output = output(&case.merged);
-    let owner = case.merged.findings.iter().find(|finding| finding.output == output).unwrap_or(case.merged.best());
-    dumps::unhealthy_rows(output, &Masked::new(&owner.source), owner.line)
+    best.runners_up.iter().map(|(line, text)| clues::new(&Masked::new(&best.source), *line, text, 1)).collect()
 }
 
 pub fn rerun(failure: &Failure, case: &Case, site: &Site) -> Option<String> {

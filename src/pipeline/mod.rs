@@ -5,10 +5,11 @@ mod contents;
 pub mod detail;
 mod json;
 mod parse;
+pub mod problems;
 mod read;
 mod summary;
 mod verdict;
 
-pub use assess::{Assessment, Case, Circumstances, Evidence, assess};
+pub use assess::{Assessment, Case, Circumstances, Evidence, assess, guessed_again};
 pub use contents::Contents;
 pub use read::{Observer, Unobserved, read};

@@ -71,12 +71,16 @@ fn symptom(merged: &Merged, message: &Masked) -> Symptom {
     symptom
 }
 
-/// From where Ginkgo states the failure, or else the likeliest line.
 fn symptom_in_output(output: &str) -> Option<Symptom> {
-    match regex!(r"(?m)^(fail \[|\s*\[FAILED\] [^i])").find_iter(output).last() {
-        Some(statement) => Some(Symptom::of(&output[statement.start()..], Direction::FromStart)),
+    match statement_in(output) {
+        Some(statement) => Some(Symptom::of(statement, Direction::FromStart)),
         None => likely::headline_of(output).map(|headline| Symptom::stated(&headline)),
     }
+}
+
+/// From where Ginkgo states the failure to the end of the output.
+pub(super) fn statement_in(output: &str) -> Option<&str> {
+    Some(&output[regex!(r"(?m)^(fail \[|\s*\[FAILED\] [^i])").find_iter(output).last()?.start()..])
 }
 
 /// A harness's stock phrase, or a text whose start was cut off in the middle of a dump.

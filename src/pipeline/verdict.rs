@@ -2,11 +2,15 @@
 
 use crate::formats::Runner;
 use crate::labels::{counted, file_name, thousands};
-use crate::model::{Failure, Kind, Masked, Outcome, Report, Status};
-use crate::text::capitalised;
-use foldhash::HashSet;
+use crate::model::{Failure, Kind, Masked, Outcome, Purpose, Report, Status};
+use crate::text::{capitalised, shorten};
+use crate::vocabulary::said;
+use std::collections::BTreeMap;
+
+const CAUSE_BYTES: usize = 100;
 
 /// What the line needs beside the report.
+#[derive(Clone, Default)]
 pub struct Extras {
     /// How many were given in a file.
     pub issues: usize,
@@ -63,18 +67,38 @@ fn failed_tests(report: &Report) -> Option<String> {
     if failed == 0 {
         return None;
     }
-    if !report.gaps.is_empty() {
-        return Some(format!("at least {} failed", counted(failed, "test")));
-    }
     let count = match report.tests {
+        _ if !is_whole(report) => format!("at least {}", counted(failed, "test")),
         total if total > failed => format!("{} of {}", thousands(failed as u64), counted(total, "test")),
         _ => counted(failed, "test"),
     };
-    if failed == 1 {
-        return Some(format!("{count} failed"));
-    }
-    let symptoms: HashSet<usize> = tests(report, Status::Failed).map(|failure| failure.group).collect();
-    Some(format!("{count} failed, with {}", counted(symptoms.len(), "symptom")))
+    let mut sizes: BTreeMap<usize, usize> = BTreeMap::new();
+    tests(report, Status::Failed).for_each(|failure| *sizes.entry(failure.group).or_default() += 1);
+    let with_cause =
+        |(&group, &size): (&usize, &usize)| Some((size, brief(&report.groups[group].cause.as_ref()?.gist)));
+    let causes: Vec<(usize, String)> = sizes.iter().filter_map(with_cause).collect();
+    let problems = counted(sizes.len(), "problem");
+    Some(match causes.first() {
+        None if failed == 1 || !is_whole(report) => format!("{count} failed"),
+        None => format!("{count} failed, with {}", counted(sizes.len(), "symptom")),
+        Some((_, cause)) if failed == 1 => format!("{count} failed, with the cause: {cause}"),
+        Some((size, cause)) if *size == failed => format!("{count} failed, with one cause: {cause}"),
+        Some((1, _)) => format!("{count} failed, in {problems}, of which {} a known cause", have(causes.len())),
+        Some((size, cause)) => format!("{count} failed, in {problems}; {size} share one cause: {cause}"),
+    })
+}
+
+fn brief(cause: &str) -> String {
+    shorten(said::ending(cause, CAUSE_BYTES), 2 * CAUSE_BYTES)
+}
+
+fn have(count: usize) -> String {
+    format!("{count} {}", if count == 1 { "has" } else { "have" })
+}
+
+/// All was read that failures may be in.
+fn is_whole(report: &Report) -> bool {
+    report.gaps_in(Purpose::Failures).next().is_none()
 }
 
 /// Without a runner's word, the line may be a linter's.
@@ -97,7 +121,7 @@ fn other_errors(report: &Report, subject: &str, is_first: bool) -> Option<String
     }
     let errors = of_kind(report, Kind::Log).count();
     // What was not read may name the test.
-    let place = if report.gaps.is_empty() { " outside any test" } else { "" };
+    let place = if is_whole(report) { " outside any test" } else { "" };
     match errors {
         0 => None,
         _ if is_first && report.result == Outcome::Failed => Some(format!("{subject} failed{place}")),
@@ -107,7 +131,7 @@ fn other_errors(report: &Report, subject: &str, is_first: bool) -> Option<String
 
 fn without_failures(report: &Report, subject: &str, extras: &Extras) -> String {
     match report.result {
-        Outcome::Failed if report.gaps.is_empty() => format!("{subject} failed, and left nothing that says why"),
+        Outcome::Failed if is_whole(report) => format!("{subject} failed, and left nothing that says why"),
         Outcome::Failed => format!("{subject} failed"),
         _ if !report.changes.is_empty() => counted(report.changes.len(), "change"),
         _ if extras.issues > 0 => format!("{}, and no log to match them to", counted(extras.issues, "issue")),
@@ -117,9 +141,10 @@ fn without_failures(report: &Report, subject: &str, extras: &Extras) -> String {
 }
 
 fn unread(report: &Report) -> Option<String> {
-    let (first, others) = report.gaps.split_first()?;
+    let gaps: Vec<_> = report.gaps_in(Purpose::Failures).collect();
+    let (first, others) = gaps.split_first()?;
     let name = file_name(&first.source);
-    let extent = if report.gaps.iter().any(|gap| gap.partial) { " in full" } else { "" };
+    let extent = if gaps.iter().any(|gap| gap.partial) { " in full" } else { "" };
     Some(match others {
         [] => format!("{name} could not be read{extent}"),
         [second] => format!("{name} and {} could not be read{extent}", file_name(&second.source)),

@@ -28,7 +28,7 @@ pub fn of(scope: Scope, material: &Material) -> String {
     for members in within(scope, report).chunk_by(|a, b| a.group == b.group) {
         let group = &report.groups[members[0].group];
         if shows_groups {
-            parts.push(format!("### {}: {}", counted(group.count, "failure"), code(&group.symptom)));
+            parts.push(format!("### {}: {}", counted(group.count, "failure"), code(group.title())));
         }
         parts.extend(members.iter().map(|failure| card(&super::brief_card(failure, material))));
     }

@@ -32,7 +32,8 @@ pub struct Material<'a> {
 }
 
 pub fn card(failure: &Failure, material: &Material) -> Card {
-    card_with(detail::of(failure, material.evidence.of(failure)), failure, material)
+    let timeline = material.report.timeline.as_ref().and_then(|timeline| timeline.of_failure(failure));
+    Card { timeline, ..card_with(detail::of(failure, material.evidence.of(failure)), failure, material) }
 }
 
 /// Without the steps, output and objects, which are the costly part, and which only the page draws.
@@ -57,6 +58,7 @@ fn card_with(mut detail: Detail, failure: &Failure, material: &Material) -> Card
         facts: Vec::new(),
         blocks: linked_blocks(failure, material),
         rerun: detail::rerun(failure, case, material.site),
+        timeline: None,
     };
     card.facts = facts::of(&card, material);
     card

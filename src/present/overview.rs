@@ -19,6 +19,7 @@ pub fn overview(report: &Report, most: usize) -> Overview {
         warnings: report.all_warnings().take(most).cloned().collect(),
         may_retry: report.gaps.iter().any(|gap| gap.error.cause.may_pass()),
         runs: report.runs.clone(),
+        timeline: report.timeline.clone(),
         grid: report.is_list().then(|| report.grid().to_vec()),
         footnotes: footnotes(report, most),
         folded: report.folded.iter().take(most).cloned().collect(),

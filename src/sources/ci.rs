@@ -29,6 +29,11 @@ pub trait CiSystem {
     /// Every file, and not only those that cards are made from.
     async fn all_files(&self, build: &BuildRef) -> Result<Files, Error>;
 
+    /// At least those that match a glob, where that is quicker to list than all.
+    async fn files_like(&self, build: &BuildRef, _glob: &str) -> Result<Files, Error> {
+        self.all_files(build).await
+    }
+
     /// Up to `count` builds of the same job, newest first.
     async fn earlier_builds(&self, build: &BuildRef, count: usize) -> Result<Vec<BuildRef>, Error>;
 }

@@ -30,7 +30,8 @@ pub struct File {
 enum Origin {
     Local(Blob),
     Member(Packed),
-    Url(String),
+    /// With whether it is stored packed, and unpacked on its way.
+    Url(String, bool),
     Unreadable(Error),
 }
 
@@ -56,7 +57,12 @@ impl File {
     }
 
     pub fn remote(path: impl AsRef<str>, size: u64, url: String) -> Rc<Self> {
-        Self::new(path.as_ref(), size, Origin::Url(url))
+        Self::new(path.as_ref(), size, Origin::Url(url, false))
+    }
+
+    /// Its `size` is the packed one.
+    pub fn remote_and_encoded(path: &str, size: u64, url: String) -> Rc<Self> {
+        Self::new(path, size, Origin::Url(url, true))
     }
 
     /// A file that is known by name, and cannot be opened.
@@ -82,16 +88,18 @@ impl File {
     /// How many bytes opening it would download.
     pub fn download_size(&self) -> u64 {
         let is_untouched = self.opened.try_lock().is_some_and(|opened| opened.is_none());
-        if is_untouched { self.remote_size() } else { 0 }
+        if is_untouched && self.is_remote() { self.size } else { 0 }
     }
 
-    /// The same, before it was first opened.
-    pub fn remote_size(&self) -> u64 {
-        if self.is_remote() { self.size } else { 0 }
+    pub fn likely_unpacked_size(&self) -> u64 {
+        const USUAL_RATIO: u64 = 15;
+        let is_packed = matches!(self.origin, Origin::Url(_, true))
+            || regex!(r"\.(gz|zst)$|/(journal|audit)$").is_match(&self.path);
+        if is_packed { self.size * USUAL_RATIO } else { self.size }
     }
 
     pub fn is_remote(&self) -> bool {
-        matches!(self.origin, Origin::Url(_))
+        matches!(self.origin, Origin::Url(..))
     }
 
     pub fn was_read_as_log(&self) -> bool {
@@ -155,7 +163,7 @@ impl File {
                 let not_unzipped = |error| Error::new(Cause::Damaged, format!("it cannot be unzipped ({error})"));
                 unpacked(platform, archive.by_index(*index).map_err(not_unzipped)?, progress).await
             }
-            Origin::Url(url) => download(platform, url, self.size, progress).await,
+            Origin::Url(url, _) => download(platform, url, self.size, progress).await,
             Origin::Unreadable(error) => Err(error.clone()),
         }
     }

@@ -73,8 +73,12 @@ impl Storage<'_> {
 
     /// The object at `name` under a folder, known by that name.
     pub fn file(&self, folder: &Place, name: &str, size: u64) -> Rc<File> {
+        File::remote(name, size, self.media_url(folder, name))
+    }
+
+    fn media_url(&self, folder: &Place, name: &str) -> String {
         let object = encode(format!("{}/{name}", folder.path).trim_start_matches('/'));
-        File::remote(name, size, format!("{}/{object}?alt=media", self.objects_url(&folder.bucket)))
+        format!("{}/{object}?alt=media", self.objects_url(&folder.bucket))
     }
 
     /// Pages may be short or empty, so only a missing token ends the listing.
@@ -108,7 +112,10 @@ impl Storage<'_> {
         let file = |object: &Object| {
             let name = object.name.strip_prefix(&folder.path)?.strip_prefix('/')?;
             let is_folder = name.is_empty() || name.ends_with('/');
-            (!is_folder).then(|| self.file(folder, name, object.least_size()))
+            (!is_folder).then(|| match object.content_encoding.as_str() {
+                "gzip" => File::remote_and_encoded(name, object.least_size().max(1), self.media_url(folder, name)),
+                _ => self.file(folder, name, object.least_size()),
+            })
         };
         Ok(self.list(folder, options).await?.items.iter().filter_map(file).collect())
     }

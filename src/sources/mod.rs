@@ -1,5 +1,6 @@
 //! The world outside: links, CI systems, GitHub and files, all over one small `Host` trait.
 
+pub mod bearing;
 pub mod ci;
 mod file;
 pub mod folders;

@@ -5,11 +5,12 @@ mod session;
 
 pub use session::{Notice, Session};
 
+use crate::investigate::history;
 use crate::lookups::compare::Baseline;
 use crate::lookups::issues::{self, Matches};
 use crate::lookups::{Input, Options, Patch};
-use crate::model::{Error, FailureId, Gap, IssueMatch, Link, Masked, Purpose, Report};
-use crate::pipeline::{Assessment, Evidence};
+use crate::model::{Error, Failure, FailureId, Gap, History, IssueMatch, Link, Masked, Purpose, Report};
+use crate::pipeline::{Assessment, Evidence, detail, problems};
 use crate::protocol::{Lookup, Lookups};
 use crate::related::{Index, Issue};
 use crate::sources::Files;
@@ -34,6 +35,8 @@ pub struct State {
     matches: Matches,
     bugs: HashMap<FailureId, Vec<IssueMatch>>,
     resolutions: HashMap<Masked, Link>,
+    /// Each test's own. On its card, the verdict also depends on its problem.
+    histories: HashMap<FailureId, History>,
     /// Stops the search for issues that is under way.
     issue_search: Option<AbortHandle>,
     given_baseline: Option<Result<Files, Error>>,
@@ -107,26 +110,29 @@ impl State {
                 self.lookups.issues = status;
                 self.lookups.unsent_queries = unsent_queries;
             }
-            Patch::History { runs, mut histories, last_green, gaps } => {
-                let report = self.report_mut();
-                report.runs = runs;
-                report.failures.iter_mut().for_each(|failure| failure.history = histories.remove(&failure.id));
+            Patch::History { runs, histories, last_green, gaps } => {
+                self.report_mut().runs = runs;
+                self.histories = histories;
+                self.put_histories_on_cards();
                 self.replace_gaps(Purpose::History, gaps);
                 self.last_green = last_green;
                 self.lookups.history = Lookup::Done;
             }
             Patch::Changes(id, changes) => {
-                let failure = self.report_mut().failures.iter_mut().find(|failure| failure.id == id);
-                if let Some(history) = failure.and_then(|failure| failure.history.as_mut()) {
-                    history.changes = Some(changes);
-                }
+                self.histories.entry(id).and_modify(|history| history.changes = Some(changes));
+                self.put_histories_on_cards();
             }
-            Patch::Clues { mut clues, gaps } => {
-                for failure in &mut self.report_mut().failures {
-                    failure.clues = clues.remove(&failure.id).unwrap_or_default();
-                }
+            Patch::Causes { failures, timeline, gaps } => {
+                self.take_causes(failures);
+                self.report_mut().timeline = timeline;
                 self.replace_gaps(Purpose::Clues, gaps);
-                self.lookups.clues = Lookup::Done;
+            }
+            Patch::Guess(guess) => {
+                let (better, case) = *guess;
+                Rc::make_mut(&mut self.evidence).replace(better.id, case);
+                let guessed = self.report_mut().failures.iter_mut().filter(|failure| failure.id == better.id);
+                guessed.for_each(|failure| *failure = better.clone());
+                self.arrange();
             }
             Patch::NewLines { lines, gaps } => {
                 self.report_mut().new_lines = lines;
@@ -139,6 +145,34 @@ impl State {
                     self.report_mut().warnings.push(warning);
                 }
             }
+        }
+    }
+
+    fn take_causes(&mut self, explained: Vec<Failure>) {
+        let mut explained: HashMap<FailureId, Failure> = explained.into_iter().map(|one| (one.id, one)).collect();
+        let mut has_changed = false;
+        for failure in &mut Rc::make_mut(&mut self.report).failures {
+            let Some(Failure { clues, cause, outage, .. }) = explained.remove(&failure.id) else { continue };
+            has_changed |= failure.cause != cause;
+            failure.clues = [detail::runners_up(self.evidence.of(failure)), clues].concat();
+            (failure.cause, failure.outage) = (cause, outage);
+        }
+        if has_changed {
+            self.arrange();
+        }
+    }
+
+    fn arrange(&mut self) {
+        problems::arrange(Rc::make_mut(&mut self.report), &self.evidence);
+        self.put_issues_on_cards();
+        self.put_histories_on_cards();
+    }
+
+    fn put_histories_on_cards(&mut self) {
+        let report = Rc::make_mut(&mut self.report);
+        report.failures.iter_mut().for_each(|failure| failure.history = self.histories.get(&failure.id).cloned());
+        for members in report.failures.chunk_by_mut(|a, b| a.group == b.group) {
+            report.groups[members[0].group].verdict = history::judge_together(members);
         }
     }
 

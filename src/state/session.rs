@@ -2,7 +2,7 @@
 
 use super::{Stage, State};
 use crate::lookups::issues::{self, Matches};
-use crate::lookups::{self, Context, Input, Options, Patch, changes, clues, compare, documents, history};
+use crate::lookups::{self, Context, Input, Options, Patch, causes, changes, compare, documents, history, likeliest};
 use crate::model::{Error, FailureId, Masked};
 use crate::pipeline::{self, Assessment, Circumstances, Contents, Evidence, Observer, Unobserved};
 use crate::present::Material;
@@ -89,7 +89,7 @@ impl Session {
                 self.apply(history::find(&self.context()).await);
             }
         };
-        futures::join!(self.find_issues(), history, self.find_clues());
+        futures::join!(self.find_issues(), self.find_causes(history));
     }
 
     pub async fn find_issues(&self) {
@@ -106,10 +106,23 @@ impl Session {
         }
     }
 
-    async fn find_clues(&self) {
-        if !self.state().report.failures.is_empty() {
-            self.update(|state| state.lookups.clues = Lookup::Busy);
-            self.apply(clues::find(&self.context()).await);
+    /// The cluster is read while `history` looks for a passing build, which then tells what is noise.
+    async fn find_causes(&self, history: impl Future<Output = ()>) {
+        if self.state().report.failures.is_empty() {
+            return;
+        }
+        self.update(|state| state.lookups.clues = Lookup::Busy);
+        let (context, interim) = (self.context(), |patches| self.apply(patches));
+        let (mut search, ()) = futures::join!(causes::Search::run(&context, &interim), history);
+        let baseline = self.state().baseline();
+        let (noise, guess) = futures::join!(search.noise(baseline.clone()), likeliest::find(&context, baseline));
+        let has_new_guess = matches!(guess, Some(Patch::Guess(_)));
+        self.update(|state| {
+            guess.into_iter().chain(search.patches(&noise)).for_each(|patch| state.apply(patch));
+            state.lookups.clues = Lookup::Done;
+        });
+        if has_new_guess {
+            self.find_issues().await;
         }
     }
 
@@ -170,7 +183,7 @@ impl Session {
             state.options.log_budget = u64::MAX;
             state.lookups.unread_log_bytes = 0;
         });
-        self.find_clues().await;
+        self.find_causes(async {}).await;
     }
 
     pub async fn set_baseline(&self, sources: Vec<Source>) {

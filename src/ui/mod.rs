@@ -8,6 +8,7 @@ mod phrase;
 mod runs;
 #[cfg(feature = "cli")]
 pub mod standalone;
+mod timeline;
 
 use crate::model::{FailureId, Masked};
 use crate::protocol::{Document, Request};

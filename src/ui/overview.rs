@@ -2,7 +2,7 @@
 
 use super::card::Setting;
 use super::phrase::{phrase, phrases};
-use super::{Action, fold, list, runs, text};
+use super::{Action, fold, list, runs, text, timeline};
 use crate::labels::counted;
 use crate::model::facts::{Footnote, Phrase, Topic};
 use crate::model::{FailureId, Group, Masked};
@@ -40,15 +40,24 @@ pub fn warnings(overview: &Overview, setting: &Setting) -> Option<Html> {
     })
 }
 
+pub fn timeline(overview: &Overview, setting: &Setting) -> Option<Html> {
+    Some(fold("panel", "Timeline".into(), true, timeline::draw(overview.timeline.as_ref()?, &setting.actions)))
+}
+
 /// A group of one is just its card. `first` is its first member.
 pub fn group(group: &Group, issues: &[Phrase], first: FailureId, cards: Html, setting: &Setting) -> Html {
     let varies = list("varies", group.varies.iter().map(|words| html! { <code>{words}</code> }));
+    let varies = varies.filter(|_| group.cause.is_none());
+    let cause = group.cause.as_ref().map(|cause| {
+        html! { <div class="shared">{text("why", "Seen in")}{setting.actions.place(&cause.source, cause.line)}</div> }
+    });
     html! {
-        <section class="group" key={first.to_string()}>
+        <section class={classes!("group", (group.count > 1 && cause.is_some()).then_some("has-cause"))} key={first.to_string()}>
             if group.count > 1 {
                 <header>
-                    <h2>{text("count", format!("{} ×", group.count))}{text("symptom", &group.symptom)}</h2>
+                    <h2>{text("count", format!("{} ×", group.count))}{text("symptom", group.title())}</h2>
                     {setting.actions.button("link", "Copy group", Action::Ask(Request::Markdown(Scope::GroupOf(first))))}
+                    {cause}
                     {varies.map(|varies| html! { <div class="shared">{text("why", "Varies:")}{varies}</div> })}
                     {phrases(Topic::Issues, issues, None, setting).map(|issues| html! { <div class="shared">{issues}</div> })}
                 </header>

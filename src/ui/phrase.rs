@@ -16,7 +16,7 @@ pub fn phrase(phrase: &Phrase, card: Option<FailureId>, setting: &Setting) -> Ht
 pub fn phrases(topic: Topic, items: &[Phrase], card: Option<FailureId>, setting: &Setting) -> Option<Html> {
     let class = match topic {
         Topic::State => "conditions",
-        Topic::Clues => "clues",
+        Topic::Cause | Topic::Clues => "clues",
         Topic::Issues => "issues",
         Topic::Changes => "changes",
         Topic::Search | Topic::SeenIn => "inline",

@@ -34,6 +34,7 @@ fn Standalone(Props { report, cards }: &Props) -> Html {
         <main>
             {overview::heading(&overview, "", &setting)}
             {overview::warnings(&overview, &setting)}
+            {overview::timeline(&overview, &setting)}
             {for cards.chunk_by(|a, b| a.failure.group == b.failure.group).map(group)}
             {overview::footnotes(&overview, &setting)}
         </main>

@@ -26,6 +26,9 @@ pub struct Document {
     /// For merged lines, where each came from.
     pub origins: Vec<(String, u32)>,
     pub failures: RoaringBitmap,
+    /// The line to open it at, and the routine lines that are hidden until they are asked for.
+    pub start: Option<u32>,
+    pub folded: RoaringBitmap,
     /// For a followed object, the names that were given and those that were learned.
     pub names: Vec<String>,
     pub learned: Vec<String>,
@@ -59,6 +62,8 @@ impl Document {
             title,
             origins: Vec::new(),
             failures: RoaringBitmap::new(),
+            start: None,
+            folded: RoaringBitmap::new(),
             names: Vec::new(),
             learned: Vec::new(),
             omissions: Vec::new(),

@@ -96,10 +96,14 @@ impl Viewer {
         let lines: Vec<u32> = (first..first.saturating_add(count)).map_while(|row| state.line_at(row)).collect();
         let mut above = first.checked_sub(1).and_then(|row| state.line_at(row)).unwrap_or(0);
         let texts = state.document.read(&lines)?;
+        let is_merged = !state.document.origins.is_empty();
         let row = |(line, text): (u32, Vec<u8>)| Row {
             line,
             origin: state.document.origins.get(line as usize - 1).cloned(),
-            spans: paint::spans(&text, state.matcher.as_mut()),
+            spans: paint::spans(
+                &if is_merged { paint::with_dim_header(&text) } else { text.clone() },
+                state.matcher.as_mut(),
+            ),
             folded_above: line - std::mem::replace(&mut above, line) - 1,
             failure: state.document.failures.contains(line),
             error: state.errors.iter_mut().any(|errors| errors.is_in(colour::strip(&text, &mut Vec::new()))),
@@ -146,7 +150,8 @@ async fn shown_lines(
     go_on: &dyn Fn(&RoaringBitmap) -> ControlFlow<()>,
 ) -> Result<Option<RoaringBitmap>, Error> {
     if view.filters.is_empty() && !view.errors_only {
-        return Ok(None);
+        let has_folds = !document.folded.is_empty() && view.search.is_empty();
+        return Ok(has_folds.then(|| RoaringBitmap::from_iter(1..=document.lines()) - &document.folded));
     }
     let (mut kept, mut hidden) = (None, RoaringBitmap::new());
     for filter in &view.filters {
@@ -200,6 +205,7 @@ impl State {
             matches: self.matches.len() as u32,
             failure_marks: marks(&self.document.failures),
             match_marks: marks(&self.matches),
+            start: self.document.start,
             learned: self.document.learned.clone(),
             omissions: self.document.omissions.clone(),
             ..Pane::default()

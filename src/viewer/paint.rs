@@ -4,6 +4,7 @@ use crate::labels::size_label;
 use crate::limits::SHOWN_LINE_BYTES;
 use crate::protocol::Span;
 use crate::scan::{Matcher, colour};
+use crate::vocabulary::klog;
 use anstyle_parse::{DefaultCharAccumulator, Params, Parser, Perform};
 
 /// More would stall the page, and help nobody.
@@ -41,6 +42,13 @@ pub fn spans(line: &[u8], matcher: Option<&mut Matcher>) -> Vec<Span> {
         spans.push(Span { text, bold: true, ..Span::default() });
     }
     spans
+}
+
+/// Among merged lines, what each says matters more than its time, process and place.
+pub fn with_dim_header(line: &[u8]) -> Vec<u8> {
+    let line = String::from_utf8_lossy(line);
+    let header = regex!(&format!(r#"^.{{0,80}}?\b{}|^[\d-]{{10}}T\S+"#, klog::pattern("IWEF")));
+    header.replace(&line, "\x1b[90m$0\x1b[m").into_owned().into_bytes()
 }
 
 #[derive(Clone, Copy, Default)]

@@ -2,6 +2,7 @@
 
 pub mod endings;
 pub mod klog;
+pub mod said;
 mod source_line;
 pub mod time;
 pub mod tokens;

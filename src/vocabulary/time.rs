@@ -34,7 +34,7 @@ fn of_json(line: &str) -> Option<i64> {
 }
 
 /// Ginkgo ends a line with its time.
-fn of_ginkgo(line: &str) -> Option<i64> {
+pub fn of_ginkgo(line: &str) -> Option<i64> {
     let end = &line[line.floor_char_boundary(line.len().saturating_sub(40))..];
     parse(regex!(r" \d\d/\d\d/\d\d [\d:.]{8,}").find(end)?.as_str(), " %D %T%.f")
 }

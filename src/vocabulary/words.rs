@@ -14,7 +14,7 @@ const GENERIC: &str = "\
 
 const KINDS: &str = "\
     pod node namespace ns deployment replicaset statefulset daemonset job cronjob service svc container volume pv \
-    pvc claim disk secret configmap persistentvolume persistentvolumeclaim endpoint machine vmi workload";
+    pvc claim disk secret configmap persistentvolume persistentvolumeclaim endpoint replicationcontroller machine vmi workload";
 
 /// Words that any failure may use, so that sharing them means nothing. They are in lower case.
 pub fn is_generic(word: &str) -> bool {

@@ -9,7 +9,7 @@ pageTest("cards can be filtered, expanded and listed flat", async ({ page, choos
   await page.locator("article > details[open]").nth(1).waitFor();
   await page.getByRole("button", { name: "Collapse all" }).click();
   await page.locator("article > details[open]").first().waitFor({ state: "detached" });
-  await page.getByRole("button", { name: "Group by symptom" }).click();
+  await page.getByRole("button", { name: "Group by problem" }).click();
   await page.locator(".symptom").waitFor({ state: "detached" });
   await page.getByLabel("Filter the failures").fill("flooded -cart");
   await page.getByText("1 of 2 failures match").waitFor();

@@ -76,6 +76,7 @@ pageTest("the cause is a clue, is followed, and is new since the green run", asy
   await van.getByRole("button", { name: "Follow its objects" }).click();
   await page.locator(".line").nth(1).waitFor();
   assert.equal(await page.locator(".line mark").first().textContent(), "van-4817");
+  assert.match(await page.locator(".line.failure").textContent(), new RegExp(CAUSE));
   await page.getByLabel("Add a name").fill("running the tests");
   await page.keyboard.press("Enter");
   await page.locator("[data-label='build-log.txt:2']").waitFor();
@@ -92,11 +93,28 @@ pageTest("the cause is a clue, is followed, and is new since the green run", asy
   await page.locator(".line.marked", { hasText: CAUSE }).waitFor();
 });
 
+pageTest("an outage is one problem, and its marks on the timeline lead to their lines", async ({ page, storage, open, expand }) => {
+  const refused = "dial tcp 10.0.0.1:6443: connect: connection refused";
+  const line = (level, second, text) => `${level}0102 10:00:0${second}.000000 1 a.go:1] ${text}\n`;
+  const files = {
+    "artifacts/kube-apiserver.log": line("I", 0, "ready") + line("F", 1, "the disk is full"),
+    "artifacts/kube-scheduler.log": [1, 1, 1, 2, 2].map((second) => line("E", second, `"Failed to watch" err="${refused}"`)).join(""),
+  };
+  await open(putBuild(storage, "logs/logs/unit/12", { tests: { Van: refused, Cart: "The connection to the server was refused" }, files }));
+  await page.getByRole("heading", { level: 2, name: "2 × kube-apiserver stopped at 10:00:01: the disk is full" }).waitFor();
+  assert.deepEqual(await page.locator(".panel .lane-name").allTextContents(), ["failed", "kube-apiserver", "kube-scheduler"]);
+  assert.equal(await (await expand("Cart")).locator(".moment.failed").count(), 1);
+  await page.locator(".panel").getByRole("link", { name: "failed: Van" }).click();
+  await page.locator("details[open] .name", { hasText: "Van" }).waitFor();
+  await page.locator(".panel").getByRole("button", { name: "down: kube-apiserver stopped" }).click();
+  await page.locator(".line.marked", { hasText: "the disk is full" }).waitFor();
+});
+
 pageTest("a large log is downloaded only when the user agrees", async ({ page, storage, open }) => {
   const [name, body] = ["artifacts/kubelet.log", `E0102 10:00:00.000000 1 a.go:1] "Failed" pod="van-4817/a" err="${CAUSE}"\n`];
   const url = putBuild(storage, "logs/logs/unit/12", { tests: { Van: "stuck" }, files: { [name]: body } });
-  const isFullListing = ({ pathname, searchParams }) => pathname.endsWith("/o") && !searchParams.has("delimiter") && !searchParams.has("matchGlob");
-  storage.intercept = (url, response) => isFullListing(url) && json(response, 200, { items: [{ name: `logs/unit/12/${name}`, size: "900000000" }] });
+  const listsLogs = ({ pathname, searchParams }) => pathname.endsWith("/o") && !searchParams.has("delimiter") && !searchParams.get("matchGlob")?.includes(".xml");
+  storage.intercept = (url, response) => listsLogs(url) && json(response, 200, { items: [{ name: `logs/unit/12/${name}`, size: "900000000" }] });
   await open(url);
   await page.getByText("900.0 MB of this build's larger logs").waitFor();
   assert.ok(storage.requests.every(({ url }) => !url.pathname.includes("kubelet")));

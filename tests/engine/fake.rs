@@ -64,7 +64,8 @@ impl Fake {
 
     fn list(&self, query: &HashMap<String, String>) -> Value {
         let glob = query.get("matchGlob").map(|glob| {
-            let pattern = glob.replace('.', r"\.").replace("**/", "(.+/)?").replace('*', "[^/]*");
+            let pattern =
+                glob.replace('.', r"\.").replace("**/", "(.+/)?").replace("**", "(.+)?").replace('*', "[^/]*");
             regex::Regex::new(&format!("^{}$", pattern.replace('{', "(").replace('}', ")").replace(',', "|"))).unwrap()
         });
         let (mut items, mut prefixes) = (Vec::new(), BTreeSet::new());

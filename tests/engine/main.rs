@@ -3,6 +3,7 @@
 mod architecture;
 mod builds;
 mod cases;
+mod causes;
 mod explain;
 mod fake;
 mod forms;

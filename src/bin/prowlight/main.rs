@@ -181,10 +181,10 @@ async fn analyse(session: &Session, args: &ReportArgs, scratch: &Scratch) -> Res
     if let Some(path) = &args.issues {
         session.add_issue_files(inputs::sources(path, scratch)).await;
     }
-    session.look_up().await;
     if let Some(Some(baseline)) = &args.compare {
         session.set_baseline(inputs::sources(baseline, scratch)).await;
     }
+    session.look_up().await;
     if args.compare.is_some() {
         session.compare().await;
     }

@@ -24,7 +24,7 @@ pub fn report(material: &Material) -> String {
     for members in report.failures.chunk_by(|a, b| a.group == b.group) {
         let group = &report.groups[members[0].group];
         if report.groups.len() < report.failures.len() {
-            lines.push(paint(YELLOW, &format!("── {} × {}", group.count, group.symptom)));
+            lines.push(paint(YELLOW, &format!("── {} × {}", group.count, group.title())));
             lines.extend(group.issues.iter().map(|issue| format!("   {}", phrase(&phrases::issue(issue)))));
         }
         for (at, failure) in members.iter().enumerate() {

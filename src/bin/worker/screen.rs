@@ -1,6 +1,6 @@
 //! What the page shows, so that only what is new is sent.
 
-use prowlight::model::{Failure, FailureId, Gap, Masked};
+use prowlight::model::{Failure, FailureId, Gap, Masked, Timeline};
 use prowlight::present::{self, listing};
 use prowlight::protocol::{Listing, Reply, Snapshot};
 use prowlight::state::{Session, Stage};
@@ -14,14 +14,14 @@ pub struct Screen {
     pub last_progress: i64,
     /// The summaries of the cards that the page has, and what else they were made from.
     sent: BTreeMap<FailureId, Failure>,
-    sent_for: (Stage, Option<Masked>, Vec<Gap>),
+    sent_for: (Stage, Option<Masked>, Vec<Gap>, Option<Timeline>),
 }
 
 impl Screen {
     pub fn snapshot(&mut self, session: &Session) -> Reply {
         let (state, material) = (session.state(), session.material());
         let report = &material.report;
-        let basis = (state.stage, report.repo.clone(), report.gaps.clone());
+        let basis = (state.stage, report.repo.clone(), report.gaps.clone(), report.timeline.clone());
         if basis != self.sent_for {
             self.sent.clear();
             self.sent_for = basis;

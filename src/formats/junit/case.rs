@@ -9,7 +9,7 @@ use crate::labels::counted;
 use crate::model::{Kind, Status};
 use crate::scan::{Excerpt, colour};
 use crate::text::{dedent, squeeze};
-use crate::vocabulary::SourceLine;
+use crate::vocabulary::{SourceLine, time};
 use std::borrow::Cow;
 
 #[derive(Default)]
@@ -94,6 +94,14 @@ impl Case {
         }
     }
 
+    /// Ginkgo ends the first line of a spec's output with its time.
+    fn times(&self) -> Option<(i64, i64)> {
+        let (.., output) =
+            self.parts.iter().find(|(part, _, text)| *part == Part::Output && text.starts_with("&gt; Enter"))?;
+        let from = time::of_ginkgo(output.lines().next()?)?;
+        Some((from, from + (self.seconds?.min(1e7) * 1000.0) as i64))
+    }
+
     fn has_run(&self) -> bool {
         let is_skipped = matches!(self.stated, Stated::Skipped | Stated::SurelySkipped | Stated::Interrupted);
         !is_skipped && !self.is_set_up && !self.has(Part::Skip)
@@ -119,6 +127,7 @@ impl Case {
         let Some(status) = status else {
             let is_first_pass = found.pass(names::test_id(suite, &name));
             found.passes.ran_in_junit += usize::from(is_first_pass && is_test && !names::is_suite_node(&name));
+            found.passes.times.extend(self.times().filter(|_| is_test));
             if let Some(package) = &package {
                 found.passes.whole_suites.insert(names::suite_id(Some(package)));
                 found.passed_at = Some(self.line);

@@ -9,7 +9,7 @@ use foldhash::HashSet;
 pub fn grid(records: &[RunRecord]) -> Vec<GridGroup> {
     let all_past = || records.iter().flat_map(|record| &record.failed);
     let mut failures: Vec<Failure> = all_past().map(|past| past.failure.clone()).collect();
-    let symptoms: Vec<Symptom> = all_past().map(|past| past.symptom.clone()).collect();
+    let symptoms: Vec<&Symptom> = all_past().map(|past| &past.symptom).collect();
     let groups = groups::assign(&mut failures, &symptoms).into_iter();
     let mut grid: Vec<GridGroup> =
         groups.map(|group| GridGroup { symptom: group.symptom, count: group.count, tests: Vec::new() }).collect();

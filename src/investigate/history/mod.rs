@@ -7,7 +7,7 @@ mod verdict;
 pub use grid::grid;
 pub use record::{PastFailure, RunRecord, Test};
 
-use crate::model::{Build, CommitRange, History, Kind, Mark, Masked, Onset, Run, Verdict};
+use crate::model::{Build, CommitRange, Failure, History, Kind, Mark, Masked, Onset, Run, Verdict};
 use crate::related::repo::KUBERNETES;
 use std::collections::BTreeSet;
 
@@ -43,6 +43,17 @@ pub fn judge(test: &Test, build: &Build, earlier: &[RunRecord]) -> History {
         history.range = range(build, green, red);
     }
     history
+}
+
+/// A problem's verdict is that of most of its failures. Tests that fell to an outage have none of their own.
+pub fn judge_together(members: &mut [Failure]) -> Option<Verdict> {
+    let known = [Verdict::Flaky, Verdict::New, Verdict::AlwaysFailing, Verdict::Regressed];
+    let count =
+        |verdict: &Verdict| members.iter().flat_map(|one| &one.history).filter(|own| own.verdict == *verdict).count();
+    let verdict = known.into_iter().filter(|verdict| count(verdict) > 0).max_by_key(count);
+    let fallen = members.iter_mut().filter(|failure| failure.outage);
+    fallen.filter_map(|failure| failure.history.as_mut()).for_each(|history| history.verdict = Verdict::Outage);
+    verdict.or(members[0].history.as_ref().map(|_| Verdict::Unknown))
 }
 
 /// `red` is absent where the build itself is the first that failed.

@@ -61,6 +61,10 @@ impl CiSystem for Prow {
         self.storage().files(&place_of(build)?, &[]).await
     }
 
+    async fn files_like(&self, build: &BuildRef, glob: &str) -> Result<Files, Error> {
+        self.storage().files(&place_of(build)?, &[("matchGlob", glob)]).await
+    }
+
     async fn earlier_builds(&self, build: &BuildRef, count: usize) -> Result<Vec<BuildRef>, Error> {
         let facts = job::facts(&place_of(build)?);
         let (Some(folder), Ok(id)) = (facts.job_folder, facts.id.parse()) else {

@@ -34,13 +34,14 @@ pub fn view(state: &List, snapshot: &Snapshot, setting: &Shared<Setting>, on: &C
         Some(overview::group(group, issues, first, cards.into_iter().collect(), setting))
     };
     let sections: Vec<Html> = state.sections.iter().map_while(section).collect();
-    let noun = if listing.flat { "more failure" } else { "more symptom" };
+    let noun = if listing.flat { "more failure" } else { "more problem" };
     html! { <>
+        <div>{overview::timeline(overview, setting)}</div>
         if overview.failures > 0 && actions.0.is_some() {
             <div class="tools">
                 <input id="filter" type="search" aria-label="Filter the failures" placeholder="Filter: words, or -word to leave out"
                     ~defaultValue={listing.filter.clone()} oninput={on.reform(|event: InputEvent| Change::Filter(dom::typed(&event)))} />
-                {dom::toggle("Group by symptom", !listing.flat, on.reform(|_| Change::ToggleFlat))}
+                {dom::toggle("Group by problem", !listing.flat, on.reform(|_| Change::ToggleFlat))}
                 {dom::button(if state.is_expanded { "Collapse all" } else { "Expand all" }, on.reform(|_| Change::ToggleAll))}
                 {actions.button("", "Copy as Markdown", Action::Ask(Request::Markdown(Scope::Report)))}
             </div>

@@ -20,6 +20,7 @@ pub fn of(card: &Card, setting: &Setting) -> Html {
     let rows = [
         ("At", drawn(Topic::At)),
         ("State", drawn(Topic::State)),
+        ("Cause", drawn(Topic::Cause)),
         ("Clues", drawn(Topic::Clues)),
         ("History", drawn(Topic::History)),
         ("Since", since),

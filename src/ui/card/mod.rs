@@ -3,7 +3,7 @@
 mod facts;
 mod message;
 
-use super::{Action, Actions, Shared, fold, text};
+use super::{Action, Actions, Shared, fold, text, timeline};
 use crate::labels::duration_label;
 use crate::model::card::Card;
 use crate::model::{Failure, Kind, Masked, Run, Status, Step, Strength, Verdict};
@@ -51,11 +51,12 @@ pub fn FailureCard(Props { card, setting, open }: &Props) -> Html {
                         {&failure.headline}
                         {failure.step.as_ref().map(|step| text("during", format!(" during: {step}")))}
                     </span>
-                    {failure.clues.first().map(|clue| html! { <span class="first-clue">{text("why", "Clue ")}{&clue.gist}</span> })}
+                    {failure.clues.first().map(|clue| html! { <span class="first-clue">{text("why", if failure.cause.is_some() { "Cause " } else { "Clue " })}{&clue.gist}</span> })}
                 </summary>
                 <div class="body">
                     {facts::of(card, setting)}
                     if is_drawn_whole {
+                        {card.timeline.as_ref().map(|own| timeline::draw(own, actions))}
                         {message::readable(&card.blocks, failure)}
                         {steps(&card.detail.steps)}
                         <div class="folds">
@@ -90,7 +91,7 @@ fn badges(failure: &Failure) -> Html {
     html! { <>
         {(failure.kind != Kind::Test).then(|| text("pill", failure.kind.label()))}
         {(failure.status != Status::Failed || !failure.blocking || failure.guess).then(|| text("pill flaky", failure.standing()))}
-        {verdict.map(|verdict| text(if verdict == Verdict::Flaky { "pill flaky" } else { "pill failed" }, verdict.label()))}
+        {verdict.map(|verdict| text(if matches!(verdict, Verdict::Flaky | Verdict::Outage) { "pill flaky" } else { "pill failed" }, verdict.label()))}
         {issue.map(|issue| text(if issue.open == Some(false) { "pill closed" } else { "pill note" }, &issue.key))}
         {failure.seconds.map(|seconds| text("time", duration_label(seconds)))}
     </> }

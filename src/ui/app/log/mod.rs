@@ -313,6 +313,9 @@ impl LogView {
         match answer.reply {
             Ok(Reply::Pane(pane)) => {
                 self.is_current = true;
+                if self.pane.is_none() {
+                    self.arrival = self.arrival.or(pane.start.map(Seek::Line));
+                }
                 self.take_pane(&pane);
                 // A search goes to its first match as soon as it has one.
                 let is_ready = |seek: &mut Seek| !matches!(seek, Seek::MatchAfter(_)) || pane.matches > 0 || !pane.busy;

@@ -6,6 +6,8 @@ use crate::ui::app::route::Route;
 use crate::ui::{Shared, link};
 use yew::prelude::*;
 
+const SOURCE_COLOURS: u32 = 5;
+
 #[derive(Properties, PartialEq)]
 pub struct Props {
     pub row: Shared<Row>,
@@ -30,7 +32,11 @@ pub fn Line(Props { row, index, is_marked }: &Props) -> Html {
     let gutter = match &row.origin {
         Some((source, line)) => {
             let href = Route::viewing(Document::File(source.clone()), Some((*line, *line))).href();
-            html! { <a class="gutter origin" {href} tabindex="-1" title={source.clone()} data-label={format!("{}:{line}", file_name(source))} /> }
+            let class = format!(
+                "gutter origin s{}",
+                source.bytes().fold(0, |sum, byte| (sum * 31 + u32::from(byte)) % 1009) % SOURCE_COLOURS
+            );
+            html! { <a {class} {href} tabindex="-1" title={source.clone()} data-label={format!("{}:{line}", file_name(source))} /> }
         }
         None => html! { <span class="gutter" data-line={row.line.to_string()} data-label={row.line.to_string()} /> },
     };

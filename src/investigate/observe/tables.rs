@@ -5,39 +5,40 @@
 //! INFO: At 2024-05-17 20:08:13 +0000 UTC - event for web-1: {kubelet node} Failed: ErrImagePull
 //! ```
 
-use super::clues;
-use crate::model::{Clue, Masked};
-use crate::text::{shorten, squeeze};
+use super::{Sighting, Sort, wording};
+use crate::text::squeeze;
 use crate::vocabulary::tokens::shape;
+use crate::vocabulary::trouble::names_cause;
 use foldhash::HashSet;
 
-/// The clues stand at `line` until their own lines have been looked up.
-pub fn unhealthy_rows(output: &str, source: &Masked, line: u32) -> Vec<Clue> {
+const MOST_ROWS: usize = 12;
+
+/// They stand at `line` until their own lines have been looked up.
+pub fn unhealthy_rows(output: &str, line: u32) -> Vec<Sighting> {
     let events = regex!(r"event for (\S+): ").captures_iter(output);
     let own: HashSet<&str> = events.filter_map(|event| Some(event.get(1)?.as_str())).collect();
-    let mut found: Vec<(u64, Clue)> = Vec::new();
+    let mut found: Vec<(u64, Sighting)> = Vec::new();
     for row in output.lines().filter(|row| row.contains(" [{") || row.contains("event for ") || row.ends_with(" []")) {
-        let Some(gist) = pod(row, &own).or_else(|| event(row)) else { continue };
-        let key = shape(gist.as_bytes());
+        let Some((sort, said)) = pod(row, &own).or_else(|| event(row)) else {
+            continue;
+        };
+        let key = shape(said.as_bytes());
         match found.iter_mut().find(|(other, _)| *other == key) {
-            Some((_, clue)) => clue.count += 1,
+            Some((_, sighting)) => sighting.count += 1,
             None => found.push((
                 key,
-                Clue {
-                    gist: Masked::new(&gist).edited(|gist| shorten(gist, 400)),
-                    ..clues::new(source, line, row.trim(), 1)
-                },
+                Sighting { is_state: true, ..Sighting::of_line(sort, line, row.trim(), None).saying(said) },
             )),
         }
-        if found.len() == clues::MOST_CLUES {
+        if found.len() == MOST_ROWS {
             break;
         }
     }
-    found.into_iter().map(|(_, clue)| clue).collect()
+    found.into_iter().map(|(_, sighting)| sighting).collect()
 }
 
 /// Old frameworks list the whole cluster. The events of the test's namespace tell which pods are its `own`.
-fn pod(row: &str, own: &HashSet<&str>) -> Option<String> {
+fn pod(row: &str, own: &HashSet<&str>) -> Option<(Sort, String)> {
     let parts =
         regex!(r"(?:INFO:|\]) +([a-z0-9][\w.-]*) +(?:\S+ +)?(Pending|Running|Failed|Unknown) +(?:\d+s +)?(\[.*)")
             .captures(row)
@@ -45,11 +46,13 @@ fn pod(row: &str, own: &HashSet<&str>) -> Option<String> {
     let unmet = regex!(r"\{(\w+) False (?:\S+ \S+ [+-]\d{4} \S+ ){2}([^}]*)\}").captures(&parts[3]);
     let why = unmet.map(|condition| format!(", {}=False {}", &condition[1], &condition[2]));
     let why = why.or((&parts[2] != "Running").then(String::new)).filter(|why| !why.contains("PodCompleted"))?;
-    Some(squeeze(&format!("pod {} is {}{why}", &parts[1], &parts[2])))
+    let sort = if names_cause(&why) { Sort::Fault } else { Sort::Unready };
+    Some((sort, squeeze(&format!("pod {} is {}{why}", &parts[1], &parts[2]))))
 }
 
-fn event(row: &str) -> Option<String> {
+/// The table does not tell warnings from other events, so the reason must.
+fn event(row: &str) -> Option<(Sort, String)> {
     let parts = regex!(r"event for (\S+): \{[^}]*\} (\w+): (.*)").captures(row)?;
     let is_bad = regex!("Fail|BackOff|Unhealthy|Evict|Err|OOM|OutOf|NotReady|Preempt").is_match(&parts[2]);
-    is_bad.then(|| format!("{}: {}: {}", &parts[1], &parts[2], &parts[3]))
+    is_bad.then(|| (wording::of_event(true, &parts[2], &parts[3]), format!("{}: {}", &parts[2], &parts[3])))
 }

@@ -1,0 +1,66 @@
+//! What the words of a line or an event say of its sort. A level says little: many causes are logged as information.
+
+use super::Sort;
+use crate::investigate::clues::{has_error_field, is_warning_event};
+use crate::vocabulary::klog::Level;
+use crate::vocabulary::said;
+use crate::vocabulary::trouble::{names_cause, reports_trouble};
+
+/// Every line that is no `Sort::Plain` at the level of information, or that announces a port, has one of these.
+pub const SUSPECTS: &str =
+    "err=|rror|Warning|warn|]: [EWF][01]|reempted|vict|OOM|oom-kill|NotReady|unresponsive|erving|istening";
+
+pub fn of_line(line: &str, said: &str) -> Sort {
+    let is_event = line.contains("Event occurred") || line.contains("Event(v1.");
+    match said::level(line) {
+        _ if is_node_down(line) => Sort::NodeDown,
+        _ if is_disruption(line) => Sort::Disruption,
+        _ if is_warning_event(line) => Sort::Fault,
+        _ if is_event => of_normal_event(said),
+        Level::Error | Level::Fatal => Sort::Error,
+        Level::Warning => Sort::Warning,
+        Level::Info if has_error_field(line) && names_cause(line) => Sort::Error,
+        Level::Info if has_error_field(line) => Sort::Warning,
+        Level::Info if reports_trouble(said) => Sort::Complaint,
+        Level::Info => Sort::Plain,
+    }
+}
+
+pub fn of_event(is_warning: bool, reason: &str, message: &str) -> Sort {
+    let both = format!("{reason} {message}");
+    match is_warning {
+        _ if is_node_down(&both) => Sort::NodeDown,
+        _ if is_disruption(&both) => Sort::Disruption,
+        true => Sort::Fault,
+        false => of_normal_event(message),
+    }
+}
+
+fn of_normal_event(message: &str) -> Sort {
+    let lacks = regex!(r"(?i-u:\b(no|not|never|waiting for|suspended|paused|skipp\w+)\b)").is_match(message);
+    if lacks || reports_trouble(message) { Sort::Notice } else { Sort::Plain }
+}
+
+fn is_disruption(text: &str) -> bool {
+    regex!(r"(?i-u:\b(preempted|evicted|evicting|oom-?kill\w*)\b)|Marking for deletion|Deleting pod.*eviction")
+        .is_match(text)
+}
+
+fn is_node_down(text: &str) -> bool {
+    regex!(r"\bNode(NotReady|Has(Disk|Insufficient)\w+| is (unresponsive|NotReady))|^(Rebooted|RemovingNode) ")
+        .is_match(text)
+}
+
+/// With which a process says that it is ending.
+pub fn is_farewell(line: &str) -> bool {
+    let ending = regex!(concat!(
+        r"(?i-u:shutting down|shutdown (event|requested)|\bexiting\b|(received|caught|got) (\w+ )?sig|",
+        r"election lost|command failed)"
+    ));
+    ending.is_match(line) || said::level(line) == Level::Fatal
+}
+
+/// The port that a server says it has opened.
+pub fn port(line: &str) -> Option<u16> {
+    regex!(r"(?i-u:\b(?:serving|listening))\b.*?[\d\]]:(\d{2,5})\b").captures(line)?[1].parse().ok()
+}

@@ -1,0 +1,16 @@
+//! Puts a report's failures into problems. It is done again when their causes are known.
+
+use super::{Evidence, verdict};
+use crate::explain::{Symptom, groups};
+use crate::model::Report;
+
+/// Sets the groups, the order of the failures and the verdict.
+pub fn arrange(report: &mut Report, evidence: &Evidence) {
+    report.failures.sort_by_cached_key(|failure| evidence.of(failure).order);
+    let symptoms: Vec<&Symptom> = report.failures.iter().map(|failure| &evidence.of(failure).symptom).collect();
+    report.groups = groups::assign(&mut report.failures, &symptoms);
+    let job = report.build().and_then(|build| build.job.clone());
+    report.groups.iter_mut().for_each(|group| group.jobs.extend(job.clone()));
+    report.failures.sort_by_key(|failure| (failure.group, failure.status));
+    report.verdict = verdict::line(report, &evidence.extras);
+}
