@@ -15,10 +15,12 @@ use prowlight::pipeline::{Circumstances, Contents, assess};
 use prowlight::scan::colour::clean_text;
 use std::collections::{BTreeMap, BTreeSet};
 use std::error::Error;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::Read;
 use std::path::Path;
 
 const FOLDS: usize = 10;
+const DEALS: usize = 5;
 const ROUNDS: usize = 60;
 const RATE: f32 = 0.05;
 /// Pulls every weight towards its prior.
@@ -126,30 +128,35 @@ fn words(text: &str) -> HashSet<String> {
     text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_owned).collect()
 }
 
+/// One way of dealing the projects into folds is off by as much as a good idea gains, so several are averaged.
 fn cross_validate(logs: &[Log], priors: &[f32]) {
-    let projects: BTreeSet<&str> = logs.iter().map(|log| log.project.as_str()).collect();
+    let outcomes: Vec<Vec<bool>> = (0..DEALS).map(|deal| ranked_right(logs, priors, deal)).collect();
+    for set in logs.iter().map(|log| &log.set).collect::<BTreeSet<_>>() {
+        let own: Vec<usize> = (0..logs.len()).filter(|&at| logs[at].set == *set).collect();
+        let shares = |is_right: fn(&Log, bool) -> bool| {
+            let share = |right: &Vec<bool>| {
+                own.iter().filter(|&&at| is_right(&logs[at], right[at])).count() as f32 / own.len() as f32
+            };
+            let all: Vec<f32> = outcomes.iter().map(share).collect();
+            format!("{:.3} {all:.2?}", all.iter().sum::<f32>() / DEALS as f32)
+        };
+        let (ranker, first_card) = (shares(|_, right| right), shares(|log, right| log.settled.unwrap_or(right)));
+        eprintln!("{set}, {} logs: the ranker alone {ranker}, the first card {first_card}", own.len());
+    }
+}
+
+/// For each log, whether weights that never saw its project put its reason first.
+fn ranked_right(logs: &[Log], priors: &[f32], deal: usize) -> Vec<bool> {
+    let mut projects = Vec::from_iter(logs.iter().map(|log| log.project.as_str()).collect::<BTreeSet<_>>());
+    projects.sort_by_cached_key(|project| BuildHasherDefault::<DefaultHasher>::default().hash_one((deal, project)));
     let folds: HashMap<&str, usize> = projects.into_iter().zip((0..FOLDS).cycle()).collect();
-    let mut tallies: BTreeMap<&str, [usize; 3]> = BTreeMap::new();
-    for fold in 0..FOLDS {
-        let (unseen, seen): (Vec<&Log>, Vec<&Log>) = logs.iter().partition(|log| folds[log.project.as_str()] == fold);
-        let weights = train(&seen, priors);
-        for log in unseen {
-            let best = scores(log, &weights).into_iter().enumerate().max_by(|a, b| a.1.total_cmp(&b.1));
-            let is_right = best.is_some_and(|(at, _)| log.candidates[at].1);
-            let [all, by_ranker, by_first_card] = tallies.entry(&log.set).or_default();
-            *all += 1;
-            *by_ranker += usize::from(is_right);
-            *by_first_card += usize::from(log.settled.unwrap_or(is_right));
-        }
-    }
-    for (set, [all, by_ranker, by_first_card]) in tallies {
-        let share = |right| right as f32 / all as f32;
-        eprintln!(
-            "{set}, {all} logs: the ranker alone {:.3}, the first card {:.3}",
-            share(by_ranker),
-            share(by_first_card)
-        );
-    }
+    let without = |fold| train(&Vec::from_iter(logs.iter().filter(|log| folds[log.project.as_str()] != fold)), priors);
+    let weights: Vec<Vec<f32>> = (0..FOLDS).map(without).collect();
+    let is_right = |log: &Log| {
+        let scores = scores(log, &weights[folds[log.project.as_str()]]).into_iter().enumerate();
+        scores.max_by(|a, b| a.1.total_cmp(&b.1)).is_some_and(|(at, _)| log.candidates[at].1)
+    };
+    logs.iter().map(is_right).collect()
 }
 
 fn scores(log: &Log, weights: &[f32]) -> Vec<f32> {

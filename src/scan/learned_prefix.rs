@@ -52,7 +52,10 @@ impl LearnedPrefixes {
     pub fn from_sample(sample: &str, may_generalise: bool) -> Self {
         let lines: Vec<&str> = sample.lines().filter(|line| !line.trim().is_empty()).collect();
         let before_telltale = |line: &&str| {
-            Some(pattern_of(&line[..TELLTALES.any().find(line).filter(|found| found.start() < PREFIX_BYTES)?.start()]))
+            let telltale = TELLTALES.any().find(line).filter(|found| found.start() < PREFIX_BYTES)?;
+            // The number of a Ginkgo node is for its parser.
+            let node = regex!(r" \[\d+\] (•|Running Suite)").find(line).filter(|node| node.start() < telltale.start());
+            Some(pattern_of(&line[..node.unwrap_or(telltale).start()]))
         };
         let mut counts: HashMap<String, usize> = HashMap::default();
         lines.iter().filter_map(before_telltale).for_each(|pattern| *counts.entry(pattern).or_default() += 1);
@@ -120,10 +123,13 @@ fn spaces_before(text: &[u8]) -> usize {
     text.len() - text.trim_ascii_start().len()
 }
 
-/// Times and counters may change from line to line. A number in a name, as in `tests-1` or `#12`, tells its stream.
+/// Times, counters and IDs may change from line to line. A number in a name, as in `tests-1` or `#12`, tells its stream.
 fn pattern_of(prefix: &str) -> String {
-    let parts = regex!(r"(?<name>[A-Za-z#][\w-]*[A-Za-z#_-]\d+\b|#\d+)|(?<number>\d+)|(?<space> +)|[^\d ]");
+    let parts = regex!(
+        r"(?<id>\b[0-9a-f]{7,}\b)|(?<name>[A-Za-z#][\w-]*[A-Za-z#_-]\d+\b|#\d+)|(?<number>\d+)|(?<space> +)|[^\d ]"
+    );
     let part = |part: regex::Captures| match (part.name("number"), part.name("space")) {
+        _ if part.name("id").is_some() => "[0-9a-f]+".to_owned(),
         (Some(_), _) => r"\d+".to_owned(),
         (_, Some(_)) => " +".to_owned(),
         _ => escape_pattern(&part[0]),

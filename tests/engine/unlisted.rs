@@ -10,16 +10,24 @@ fn cards_of(report: &Whole) -> Vec<(String, String)> {
     report.failures.iter().map(|failure| (failure.name.to_string(), failure.headline.to_string())).collect()
 }
 
-/// `%` stands for a number that changes with each line.
+/// `%` stands for a number that changes with each line, and `~` for an ID that does.
 fn any_prefix() -> impl Strategy<Value = String> {
-    let part = r"\[[a-z]{2,8}(/[a-z]{3}-[0-9])?\]|[a-z]{3,9}(-[1-9])?|#[1-9]|%\.%|%/%/% %:%|<[a-z]{4}>|\([a-z]{3}=%\)";
+    let part =
+        r"\[[a-z]{2,8}(/[a-z]{3}-[0-9])?\]|[a-z]{3,9}(-[1-9])?|#[1-9]|\[~\]|%\.%|%/%/% %:%|<[a-z]{4}>|\([a-z]{3}=%\)";
     (prop::collection::vec(part, 1..4), r" \||:| >| -|\]").prop_map(|(parts, end)| format!("{}{end} ", parts.join(" ")))
 }
 
 fn with_prefix(text: &str, prefix: &str) -> String {
     text.lines()
         .zip(7..)
-        .map(|(line, number)| format!("{}{line}\n", prefix.replace('%', &number.to_string())))
+        .map(|(line, number)| {
+            format!(
+                "{}{line}\n",
+                prefix
+                    .replace('%', &number.to_string())
+                    .replace('~', &format!("{:08x}", 0x9e37_79b9u32.wrapping_mul(number)))
+            )
+        })
         .collect()
 }
 
@@ -30,10 +38,9 @@ proptest! {
     fn any_prefix_gives_the_same_cards(prefix in any_prefix()) {
         let mut changed = Vec::new();
         for (path, text) in cases() {
-            // One line shows nothing to be a prefix, and a log that has a prefix is not given another.
-            let has_prefix = text.contains("Z ") || text.starts_with("[1] ") || text.starts_with('\x16');
+            // One line shows nothing to be a prefix.
             let is_console = path.extension().unwrap() == "log" && text.lines().count() > 1 && !text.starts_with("commit ");
-            if is_console && !has_prefix && cards_of(&report(with_prefix(&text, &prefix))) != cards_of(&report(text)) {
+            if is_console && cards_of(&report(with_prefix(&text, &prefix))) != cards_of(&report(text)) {
                 changed.push(path);
             }
         }

@@ -16,6 +16,9 @@ const NEAR_LINES: usize = 4;
 /// Alarms with no more than this many lines between them are one cluster.
 const CLUSTER_GAP: usize = 25;
 const MOST_WORDS: usize = 24;
+/// These features also get a weight for each kind of line: a test's verdict lies further from the end than a crash.
+const DEPEND_ON_SIGN: [&str; 6] =
+    ["to-end>=", "to-wrapper>=", "clusters-after>=", "indented", "names-cause", "has-place"];
 
 pub struct Text<'a> {
     pub lines: Vec<&'a str>,
@@ -110,7 +113,9 @@ impl<'a> Text<'a> {
             let is_in_reach = self.lines.len() - at <= LAST_LINES || near.iter().any(is_suspect);
             may_tell && is_in_reach && words(self.lines[at]).next().is_some()
         };
-        (0..self.lines.len()).rev().filter(is_candidate).take(MOST_CANDIDATES).collect()
+        let from = |start: usize| (start..self.lines.len()).rev().filter(is_candidate).take(MOST_CANDIDATES).collect();
+        // The steps before the one that failed have passed, whatever they printed.
+        Some(from(self.step_start)).filter(|own: &Vec<usize>| !own.is_empty()).unwrap_or_else(|| from(0))
     }
 
     /// Gives each feature's name to `each`.
@@ -120,6 +125,10 @@ impl<'a> Text<'a> {
             name.clear();
             _ = name.write_fmt(parts);
             each(&name);
+            if DEPEND_ON_SIGN.iter().any(|start| name.starts_with(start)) {
+                _ = write!(name, "&is:{:?}", self.signs[at]);
+                each(&name);
+            }
         };
         self.describe_position(at, &mut feature);
         self.describe_neighbours(at, &mut feature);

@@ -1,7 +1,7 @@
 //! The API server's audit log: what it refused, who else touched a test's objects, and whose lease lapsed.
 
 use super::{Names, Observed, Sighting, Sort};
-use crate::text::{hash, lossy};
+use crate::text::{contains, hash, lossy};
 use crate::vocabulary::time;
 use crate::vocabulary::tokens::shape;
 use foldhash::HashMap;
@@ -111,6 +111,11 @@ pub fn in_brief(line: &[u8]) -> Option<String> {
 
 impl Audit {
     pub fn line(&mut self, number: u32, line: &[u8], names: &Names, observed: &mut Observed) {
+        // Most records are of reads that succeeded.
+        if (contains(line, "\"verb\":\"get\"") || contains(line, "\"verb\":\"list\"")) && contains(line, "\"code\":200")
+        {
+            return;
+        }
         let Ok(request) = serde_json::from_slice::<Request>(line) else { return };
         let (object, status) = (&request.object_ref, &request.response_status);
         if status.code == 0 || status.code < 400 && matches!(request.verb, "get" | "list" | "watch") {

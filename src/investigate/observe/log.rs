@@ -1,13 +1,16 @@
 //! A component's log: its errors, and when it started and stopped.
 
 use super::audit::Audit;
+use super::clock::Clock;
 use super::{Names, Observed, Sighting, Sort, names, wording};
+use crate::investigate::objects::{self, stem};
 use crate::model::Masked;
 use crate::scan::lines_of;
 use crate::text::{contains, hash, line_start, lossy};
 use crate::vocabulary::klog::Level;
 use crate::vocabulary::tokens::shape;
 use crate::vocabulary::{said, time};
+use std::borrow::Cow;
 use std::collections::VecDeque;
 
 const LINE_BYTES: usize = 4000;
@@ -36,7 +39,7 @@ impl<'a> LogReader<'a> {
         Self {
             observed: Observed { source: source.clone(), ..Observed::default() },
             names,
-            clock: Clock { near, ..Clock::default() },
+            clock: Clock::new(near),
             audit: None,
             started: None,
             tail: VecDeque::new(),
@@ -60,7 +63,7 @@ impl<'a> LogReader<'a> {
         for (at, line) in (0..).zip(lines_of(block)) {
             let (is_suspect, is_named) = (suspect.next_if_eq(&at).is_some(), named.next_if_eq(&at).is_some());
             if is_suspect || is_named || matches!(line, [b'E' | b'W' | b'F', b'0' | b'1', ..] | [b'p', b'a', ..]) {
-                self.line(before + at + 1, &String::from_utf8_lossy(line_start(line, LINE_BYTES)), is_named);
+                self.line(before + at + 1, &text_of(line), is_named);
             }
             if tail.is_none() && block.len() - offset <= TAIL_BYTES {
                 tail = Some((before + at + 1, offset));
@@ -75,24 +78,29 @@ impl<'a> LogReader<'a> {
     fn line(&mut self, number: u32, line: &str, is_named: bool) {
         let time = self.clock.second_of(line);
         let mut found = if is_named { self.names.within(line) } else { Vec::new() };
-        self.observed.learn(line, &found, time);
+        if !found.is_empty() {
+            self.observed.learn(line, &found, time);
+        }
         let (namespace, object) = names::subject(line);
         self.observed.saw_namespace(namespace, time);
-        if namespace.is_none() {
+        if namespace.is_none() && wording::may_tell_port(line) {
             self.note_port(number, line, time);
         }
-        // A line that names no object may still hold the UID of one.
-        let uid = crate::investigate::objects::uid();
-        let bare_uid = namespace.is_none().then(|| uid.find(line)).flatten().map(|uid| uid.as_str());
-        let key = hash((shape(line.as_bytes()), namespace, object, &found, bare_uid, names::named_node(line)));
+        // A line that names no object may still hold the UID of one, or a node.
+        let (bare_uid, node) = match namespace {
+            None => (objects::uid().find(line).map(|uid| uid.as_str()), names::named_node(line)),
+            Some(_) => (None, None),
+        };
+        // Of the passing tests, it only matters which they are.
+        let subject = if found.is_empty() { (namespace.map(stem), object.map(stem)) } else { (namespace, object) };
+        let key = hash((shape(line.as_bytes()), subject, &found, bare_uid, node));
         let (near, is_wanted) = (self.clock.near, !found.is_empty());
         self.observed.note(key, time, is_wanted, || {
             let sort = wording::of_line(line, &said::of_line(line));
-            let node = || names::named_node(line).filter(|_| sort == Sort::NodeDown && namespace.is_none());
             found.extend(bare_uid.map(str::to_owned));
             (sort != Sort::Plain).then(|| Sighting {
                 namespace: namespace.map(str::to_owned),
-                object: object.or_else(node).map(str::to_owned),
+                object: object.or(node.filter(|_| sort == Sort::NodeDown)).map(str::to_owned),
                 names: found,
                 ..Sighting::of_line(sort, number, line, time::of_line(line, near).or(time))
             })
@@ -119,7 +127,7 @@ impl<'a> LogReader<'a> {
             return self.observed;
         }
         let lines = self.tail.iter().flat_map(|(first, text)| (*first..).zip(lines_of(text)));
-        let mut clock = Clock { near: self.clock.near, ..Clock::default() };
+        let mut clock = Clock::new(self.clock.near);
         let timed = |(number, line): (u32, &[u8])| {
             let line = lossy(line_start(line, LINE_BYTES));
             Some((number, clock.second_of(&line)?, line))
@@ -140,24 +148,7 @@ impl<'a> LogReader<'a> {
     }
 }
 
-/// Reading a time is slow, and most lines are of the same second as the one before.
-#[derive(Default)]
-struct Clock {
-    near: i64,
-    reading: String,
-    time: Option<i64>,
-}
-
-impl Clock {
-    /// A line with no time has that of the one before it.
-    fn second_of(&mut self, line: &str) -> Option<i64> {
-        let reading = regex!(r#"\d\d:\d\d:\d\d|(ts|STAMP)": ?"?\d{10}"#).find(line).map(|reading| reading.as_str());
-        if let Some(reading) = reading.filter(|reading| *reading != self.reading)
-            && let Some(time) = time::of_line(line, self.near)
-        {
-            reading.clone_into(&mut self.reading);
-            self.time = Some(time);
-        }
-        self.time
-    }
+fn text_of(line: &[u8]) -> Cow<'_, str> {
+    let start = line_start(line, LINE_BYTES);
+    str::from_utf8(start).map_or_else(|_| String::from_utf8_lossy(start), Cow::Borrowed)
 }

@@ -2,6 +2,7 @@
 //! once, however many tests failed.
 
 pub mod audit;
+mod clock;
 pub mod dump;
 mod interval;
 mod log;

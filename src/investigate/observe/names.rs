@@ -16,7 +16,7 @@ pub struct Names {
 impl Names {
     /// The same tests' namespaces have other numbers in another build, so the lines of `siblings` are read too.
     pub fn new(names: &[String], siblings: &[String]) -> Result<Self, Error> {
-        let suspects = Matcher::new(super::wording::SUSPECTS, true)?;
+        let suspects = Matcher::any_of(&super::wording::SUSPECTS)?;
         Ok(Self {
             matcher: Trail::matcher(&[names, siblings].concat())?,
             suspects,

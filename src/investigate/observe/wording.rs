@@ -6,9 +6,10 @@ use crate::vocabulary::klog::Level;
 use crate::vocabulary::said;
 use crate::vocabulary::trouble::{names_cause, reports_trouble};
 
-/// Every line that is no `Sort::Plain` at the level of information, or that announces a port, has one of these.
-pub const SUSPECTS: &str =
-    "err=|rror|Warning|warn|]: [EWF][01]|reempted|vict|OOM|oom-kill|NotReady|unresponsive|erving|istening";
+/// Beside those with a level above information, and those of the failed tests, the lines with one of these are read.
+/// They are few and plain, so that each is found by SIMD.
+pub const SUSPECTS: [&str; 10] =
+    ["err=", "rror", "Warning", "warn", "]: E", "]: W", "NotReady", "unresponsive", "erving", "istening"];
 
 pub fn of_line(line: &str, said: &str) -> Sort {
     let is_event = line.contains("Event occurred") || line.contains("Event(v1.");
@@ -58,6 +59,10 @@ pub fn is_farewell(line: &str) -> bool {
         r"election lost|command failed)"
     ));
     ending.is_match(line) || said::level(line) == Level::Fatal
+}
+
+pub fn may_tell_port(line: &str) -> bool {
+    line.contains("erving") || line.contains("istening")
 }
 
 /// The port that a server says it has opened.
