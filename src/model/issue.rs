@@ -13,9 +13,13 @@ pub struct IssueMatch {
     pub title: Option<Masked>,
     /// Absent for an issue that the text names but that was not looked up.
     pub open: Option<bool>,
+    /// RFC 3339.
+    pub closed_at: Option<Masked>,
+    /// It was closed before this build began.
+    pub is_back: bool,
     pub strength: Strength,
     pub why: Masked,
-    /// The issue quotes this failure's error.
+    /// The issue quotes this failure's error or cause.
     pub same_error: bool,
     /// How a closed issue ended, once asked.
     pub resolution: Option<Link>,

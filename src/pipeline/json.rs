@@ -8,6 +8,7 @@ use crate::model::{Cause, Error, Retrieved};
 use crate::related::Issue;
 use crate::scan::{Blob, decode};
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 /// A larger file with no telling name or start is not parsed on the chance that it is a record.
 const LARGEST_RECORD_BYTES: u64 = 8 << 20;
@@ -30,7 +31,7 @@ pub fn read(path: &str, head: &str, blob: &Blob) -> Result<Option<Retrieved<Cont
     }
     let text = decode::to_string(blob)?;
     let text = unfenced(&text);
-    let mut values = serde_json::Deserializer::from_str(text).into_iter::<Value>();
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<&RawValue>();
     let mut contents = Contents::default();
     let first = match values.next() {
         Some(Ok(value)) => value,
@@ -42,21 +43,24 @@ pub fn read(path: &str, head: &str, blob: &Blob) -> Result<Option<Retrieved<Cont
         None => return Ok(Some(Retrieved::Whole(contents))),
     };
     let is_alone = text[values.byte_offset()..].trim().is_empty();
-    if let Some(record) = named.or(Record::by_content(&first).filter(|_| is_alone)) {
-        contents.records.add(record, path, first);
+    let may_be_record = named.is_some() || is_alone && blob.size() <= LARGEST_RECORD_BYTES;
+    if let Some(value) = may_be_record.then(|| serde_json::from_str::<Value>(first.get()).ok()).flatten()
+        && let Some(record) = named.or(Record::by_content(&value))
+    {
+        contents.records.add(record, path, value);
         return Ok(Some(Retrieved::Whole(contents)));
     }
-    Ok(Issue::list_from_json(&first).map(|issues| with_further_pages(issues, values)))
+    Ok(Issue::list_from_text(first).map(|issues| with_further_pages(issues, values)))
 }
 
 /// `gh api --paginate` writes one list after another.
-fn with_further_pages(
+fn with_further_pages<'a>(
     issues: Vec<Issue>,
-    pages: impl Iterator<Item = serde_json::Result<Value>>,
+    pages: impl Iterator<Item = serde_json::Result<&'a RawValue>>,
 ) -> Retrieved<Contents> {
     let mut contents = Contents { issues, ..Contents::default() };
     for page in pages {
-        let Some(issues) = page.ok().as_ref().and_then(Issue::list_from_json) else {
+        let Some(issues) = page.ok().and_then(Issue::list_from_text) else {
             return Retrieved::Partial(contents, Error::new(Cause::Damaged, "only its first issues could be read"));
         };
         contents.issues.extend(issues);

@@ -1,63 +1,66 @@
 //! Issues, and for each term the issues that hold it.
 
-use super::{Issue, terms};
+use super::terms::{self, Term};
+use super::{Issue, quoted};
+use crate::explain::Symptom;
 use crate::text::untagged;
-use crate::vocabulary::tokens::{all_words, stable_words};
+use crate::vocabulary::tokens::stable_tokens;
 use foldhash::HashMap;
+use std::cell::OnceCell;
 
 #[derive(Clone, Default)]
 pub struct Index {
     pub(super) entries: Vec<Entry>,
     by_number: HashMap<(Option<String>, u64), usize>,
-    postings: HashMap<u64, Vec<u32>>,
+    /// Each term with an entry that holds it, sorted. Most terms are in one issue, so a map would be mostly overhead.
+    postings: Vec<(Term, u32)>,
 }
 
 #[derive(Clone)]
 pub(super) struct Entry {
     pub issue: Issue,
-    /// Hashes of the words, in order, without tags.
-    pub title: Vec<u64>,
-    pub text: Vec<u64>,
-    /// Sorted.
-    pub terms: Vec<u64>,
-    /// It quotes an error, so that a failure's own can be said to differ.
-    pub quotes_error: bool,
+    /// Its place among the entries.
+    pub at: u32,
+    /// The words in order, without tags.
+    pub title: Vec<Term>,
+    pub text: Box<[Term]>,
     /// A newer copy has been added.
     pub is_stale: bool,
+    errors: OnceCell<Vec<Symptom>>,
+}
+
+impl Entry {
+    /// They are read only for an issue that comes close.
+    pub fn errors(&self) -> &[Symptom] {
+        self.errors.get_or_init(|| quoted::errors(&self.issue.body))
+    }
 }
 
 impl Index {
-    pub fn add(&mut self, issue: &Issue) {
+    pub fn add(&mut self, issues: &[Issue]) {
+        issues.iter().for_each(|issue| self.add_one(issue));
+        self.postings.sort_unstable_by_key(|&(term, at)| u64::from(term) << 32 | u64::from(at));
+    }
+
+    fn add_one(&mut self, issue: &Issue) {
         let key = (issue.repo.clone(), issue.number);
         if let Some(old) = self.by_number.get(&key).map(|&at| &mut self.entries[at]) {
             if old.issue.title == issue.title && old.issue.body == issue.body {
-                old.issue.open = issue.open;
-                return;
+                return old.issue = issue.clone();
             }
             old.is_stale = true;
         }
         let whole = format!("{}\n{}", issue.title, issue.body);
-        let plain = untagged(&whole);
-        let mut terms = terms::of(all_words(&plain));
-        terms.extend(terms::of(stable_words(&whole)));
+        let (at, text) = (self.entries.len() as u32, terms::phrase(&untagged(&whole)));
+        // An error's words are also neighbours across the names and numbers between them.
+        let stable: Vec<Term> = stable_tokens(&whole).flat_map(terms::words).collect();
+        let mut terms: Vec<Term> = terms::with_pairs(&text).chain(terms::with_pairs(&stable)).collect();
         terms.sort_unstable();
         terms.dedup();
-        terms.iter().for_each(|term| self.postings.entry(*term).or_default().push(self.entries.len() as u32));
-        let quoted = issue.body.split("```").skip(1).step_by(2).flat_map(str::lines);
-        let is_error = |line: &str| {
-            !regex!(r"^\s*(=== |--- |FAIL\b|\[Fail\]|\[FAIL\])").is_match(line) && stable_words(line).count() >= 3
-        };
-        let quotes_error = quoted.into_iter().any(is_error)
-            || regex!(r"Expected\s+<|Unexpected error:|\.go:\d+: \w").is_match(&issue.body);
+        self.postings.extend(terms.into_iter().map(|term| (term, at)));
         self.by_number.insert(key, self.entries.len());
-        self.entries.push(Entry {
-            title: terms::phrase(&untagged(&issue.title)),
-            text: terms::phrase(&plain),
-            terms,
-            quotes_error,
-            is_stale: false,
-            issue: issue.clone(),
-        });
+        let title = terms::phrase(&untagged(&issue.title));
+        self.entries.push(Entry { issue: issue.clone(), at, title, text: text.into(), is_stale: false, errors: OnceCell::new() });
     }
 
     pub fn is_empty(&self) -> bool {
@@ -70,14 +73,15 @@ impl Index {
         Some(&self.entries[*at].issue)
     }
 
-    pub(super) fn holders(&self, term: u64) -> &[u32] {
-        self.postings.get(&term).map_or(&[], Vec::as_slice)
+    pub(super) fn holders(&self, term: Term) -> &[(Term, u32)] {
+        let from_term = &self.postings[self.postings.partition_point(|(other, _)| *other < term)..];
+        &from_term[..from_term.partition_point(|(other, _)| *other == term)]
     }
 
     /// From 0 for a term that every issue has to 1 for one that only one has. A small pool is read as a
     /// sample of a larger one, so that it does not make common words look rare.
-    pub(super) fn rarity(&self, term: u64) -> f32 {
+    pub(super) fn rarity(&self, holders: usize) -> f32 {
         let issues = self.entries.len().max(30) as f32;
-        (issues / self.holders(term).len().max(1) as f32).ln() / issues.ln()
+        (issues / holders.max(1) as f32).ln() / issues.ln()
     }
 }

@@ -1,8 +1,11 @@
 //! An issue, as GitHub's REST API and `gh issue list --json` give it.
 
 use crate::model::{IssueMatch, IssueRef, Masked, Strength};
+use crate::vocabulary::time;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use serde_json::value::RawValue;
+use std::rc::Rc;
 
 /// Bodies run to megabytes of pasted log; what identifies a failure comes early.
 const BODY_BYTES: usize = 12 << 10;
@@ -11,8 +14,11 @@ const BODY_BYTES: usize = 12 << 10;
 pub struct Issue {
     pub number: u64,
     pub title: String,
-    pub body: String,
+    pub body: Rc<str>,
     pub open: bool,
+    /// RFC 3339.
+    #[serde(default)]
+    pub closed_at: Option<String>,
     /// From its URL, where it has one.
     pub repo: Option<String>,
     pub url: Option<String>,
@@ -32,7 +38,8 @@ impl Issue {
         item["pull_request"].is_null().then_some(Self {
             number: item["number"].as_u64()?,
             title: item["title"].as_str()?.to_owned(),
-            body: [body].into_iter().chain(fragments).collect::<Vec<_>>().join("\n"),
+            body: [body].into_iter().chain(fragments).collect::<Vec<_>>().join("\n").into(),
+            closed_at: item["closed_at"].as_str().or(item["closedAt"].as_str()).and_then(|at| time::format(time::rfc3339(at)?)),
             open: !item["state"].as_str().is_some_and(|state| state.eq_ignore_ascii_case("closed")),
             repo: parts.as_ref().map(|parts| parts[1].to_owned()),
             url: parts.map(|parts| parts[0].to_owned()),
@@ -52,12 +59,21 @@ impl Issue {
         }
     }
 
+    /// The same, but it holds only one issue's tree at a time.
+    pub fn list_from_text(json: &RawValue) -> Option<Vec<Self>> {
+        let Ok(items) = serde_json::from_str::<Vec<&RawValue>>(json.get()) else {
+            return Self::list_from_json(&serde_json::from_str(json.get()).ok()?);
+        };
+        Some(items.into_iter().map(Self::list_from_text).collect::<Option<Vec<_>>>()?.concat())
+    }
+
     pub fn matched(&self, repo: Option<&str>, strength: Strength, why: &str) -> IssueMatch {
         let named = named(&IssueRef { repo: self.repo.as_ref().map(Masked::new), number: self.number }, repo, why);
         IssueMatch {
             url: self.url.as_ref().map(Masked::new).or(named.url),
             title: Some(Masked::new(&self.title)),
             open: Some(self.open),
+            closed_at: self.closed_at.as_ref().filter(|_| !self.open).map(Masked::new),
             strength,
             ..named
         }

@@ -3,6 +3,7 @@
 mod index;
 mod issue;
 pub mod queries;
+mod quoted;
 mod rank;
 pub mod repo;
 mod terms;

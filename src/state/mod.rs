@@ -73,7 +73,7 @@ impl State {
     fn given_index(&mut self) -> Rc<Index> {
         let index = self.given_index.get_or_insert_with(|| {
             let mut index = Index::default();
-            self.given_issues.iter().for_each(|issue| index.add(issue));
+            index.add(&self.given_issues);
             Rc::new(index)
         });
         index.clone()

@@ -39,8 +39,12 @@ pub fn all_words(text: &str) -> impl Iterator<Item = String> {
 
 /// The words of an error, without the names and numbers that change from run to run.
 pub fn stable_words(text: &str) -> impl Iterator<Item = String> {
+    stable_tokens(text).flat_map(all_words)
+}
+
+pub fn stable_tokens(text: &str) -> impl Iterator<Item = &str> {
     let stable = tokens(text.as_bytes()).filter(|token| !varies(token) || is_error_status(token));
-    stable.filter_map(|token| str::from_utf8(token).ok()).flat_map(all_words)
+    stable.filter_map(|token| str::from_utf8(token).ok())
 }
 
 /// A word of a sentence as it was written, and as it is compared. It has no key if it varies.

@@ -24,7 +24,6 @@ impl Matches {
     pub fn of(context: &Context, index: &Index) -> Self {
         let (report, evidence) = (&context.report, &context.evidence);
         let repo = report.repo.as_deref();
-        let job = report.build().and_then(|build| build.job.as_deref());
         let own_issue = context.input.own_issue.as_ref();
         let own_url = own_issue.and_then(|(repo, number)| IssueRef { repo: None, number: *number }.url(Some(repo)));
         let is_own = |issue: &IssueMatch| own_url.is_some() && issue.url.as_deref() == own_url.as_deref();
@@ -37,7 +36,7 @@ impl Matches {
             let mentions = case.merged.findings.iter().flat_map(|finding| &finding.mentions);
             let mut candidates: Vec<IssueMatch> = mentions.map(|mention| named(mention, index, repo)).collect();
             if at < LOOKED_UP_FAILURES && !index.is_empty() {
-                candidates.extend(related::rank(index, &Sought { failure, symptom: &case.symptom, job, repo }));
+                candidates.extend(related::rank(index, &Sought { failure, symptom: &case.symptom, build: report.build(), repo }));
             }
             let mut issues: Vec<IssueMatch> = Vec::new();
             for issue in candidates.into_iter().filter(|issue| !is_own(issue)) {
@@ -101,19 +100,17 @@ impl<'a> ChangesByIssue<'a> {
     }
 }
 
-/// An issue is about a group if its error is that of most members.
+/// An issue is about a group if its error or cause is that of most members. The best comes first, as on their cards.
 pub fn of_group(members: &[Failure]) -> Vec<IssueMatch> {
     if members.len() < 2 {
         return Vec::new();
     }
-    let mut counts: BTreeMap<&str, (usize, &IssueMatch)> = BTreeMap::new();
-    for issue in members.iter().flat_map(|failure| &failure.issues).filter(|issue| issue.same_error) {
-        counts.entry(&issue.key).or_insert((0, issue)).0 += 1;
+    let mut ranks: BTreeMap<&str, (Vec<usize>, &IssueMatch)> = BTreeMap::new();
+    for (rank, issue) in members.iter().flat_map(|failure| failure.issues.iter().enumerate()).filter(|(_, issue)| issue.same_error) {
+        ranks.entry(&issue.key).or_insert((Vec::new(), issue)).0.push(rank);
     }
-    let shared = counts.into_values().filter(|(count, _)| count * 2 > members.len().min(LOOKED_UP_FAILURES));
-    let mut issues: Vec<IssueMatch> =
-        shared.map(|(_, issue)| IssueMatch { why: Masked::literal("same error"), ..issue.clone() }).collect();
-    issues.sort_by_key(|issue| std::cmp::Reverse((issue.open, issue.number)));
-    issues.truncate(ISSUES_OF_A_GROUP);
-    issues
+    let mut shared: Vec<_> = ranks.into_values().filter(|(ranks, _)| ranks.len() * 2 > members.len().min(LOOKED_UP_FAILURES)).collect();
+    shared.sort_by_cached_key(|(ranks, _)| (std::cmp::Reverse(ranks.len()), ranks.iter().sum::<usize>()));
+    let why = |issue: &IssueMatch| Masked::literal(if issue.why.contains("same cause") { "same cause" } else { "same error" });
+    shared.into_iter().take(ISSUES_OF_A_GROUP).map(|(_, issue)| IssueMatch { why: why(issue), ..issue.clone() }).collect()
 }

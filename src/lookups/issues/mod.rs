@@ -80,7 +80,7 @@ impl Pool<'_> {
             return;
         }
         let index = Rc::make_mut(&mut self.index);
-        issues.iter().for_each(|issue| index.add(issue));
+        index.add(issues);
         self.matches = Matches::of(self.context, index);
         (self.interim)(Patch::Matches(self.matches.clone()));
     }

@@ -1,8 +1,10 @@
 //! The close reading of one issue.
 
+use super::naming::{self, Naming};
 use super::query::Query;
 use crate::model::Strength;
 use crate::related::index::Entry;
+use crate::related::terms::holds;
 
 /// How much of a failure's terms an issue holds: as a share of them, and in weight. A rare word weighs 1.
 #[derive(Clone, Copy)]
@@ -28,20 +30,19 @@ const SOME_WORDS: Overlap = Overlap { share: 0.25, weight: 2.0 };
 const DIFFERENT_ERROR_SHARE: f32 = 0.35;
 /// The root cause alone counts for a little less than all that the failure says.
 const ROOT_CAUSE_DISCOUNT: f32 = 0.9;
-const SIMILAR_NAME_SHARE: f32 = 0.5;
-/// A title that was cut still names a test with this many of its words in a row, if they are most of it.
-const CUT_NAME_WORDS: usize = 5;
-const CUT_NAME_PERCENT: usize = 80;
 
 /// The points that order matches of one strength.
 const NAME_IN_TITLE: f32 = 1.0;
 const NAME_IN_BODY: f32 = 0.9;
+const NEARLY_THE_NAME: f32 = 0.8;
 const PART_OF_NAME: f32 = 0.7;
+const SAME_PACKAGE: f32 = 0.3;
 /// The least share of `PART_OF_NAME` that a related test gets.
 const RELATED_TEST_SHARE: f32 = 0.4;
 const WHOLE_ERROR: f32 = 1.2;
 const SAME_FILE: f32 = 0.15;
 const SAME_JOB: f32 = 0.1;
+const SAME_BUILD: f32 = 0.5;
 const STILL_OPEN: f32 = 0.03;
 
 pub struct Judgement {
@@ -51,28 +52,23 @@ pub struct Judgement {
     pub same_error: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Naming {
-    Other,
-    /// It shares much of the name, or names a sibling of the test.
-    Similar,
-    /// Its title names the top-level test, and it names none of the subtests.
-    Parent,
-    InBody,
-    InTitle,
-}
-
 struct Likeness {
     naming: Naming,
     name_share: f32,
     error: Overlap,
     all_words: Overlap,
     is_distinctive: bool,
+    /// The issue's error, read as a log's is, has the failure's symptom.
+    same_symptom: bool,
+    same_cause: bool,
+    /// Both are of a data race.
+    same_race: bool,
     /// Both have an error, so that the two can be said to differ.
     can_differ: bool,
     same_file: bool,
     same_rare_file: bool,
     same_job: bool,
+    same_build: bool,
 }
 
 pub fn judge(query: &Query, entry: &Entry) -> Option<Judgement> {
@@ -82,14 +78,18 @@ pub fn judge(query: &Query, entry: &Entry) -> Option<Judgement> {
     if likeness.same_file {
         why += ", same source file";
     }
-    if likeness.same_job {
+    if likeness.same_build {
+        why += ", cites this build";
+    } else if query.builds_folder.as_ref().is_some_and(|folder| entry.issue.body.contains(folder)) {
+        why += ", cites another build of this job";
+    } else if likeness.same_job {
         why += ", same job";
     }
     Some(Judgement {
         strength,
         score: likeness.score() + points_if(entry.issue.open, STILL_OPEN),
         why,
-        same_error: strength == Strength::Strong && (likeness.error.reaches(SAME_ERROR) || likeness.is_distinctive),
+        same_error: strength == Strength::Strong && (likeness.is_same_error() || likeness.is_distinctive),
     })
 }
 
@@ -100,13 +100,19 @@ fn points_if(applies: bool, points: f32) -> f32 {
 impl Likeness {
     fn of(query: &Query, entry: &Entry) -> Self {
         let error = Overlap {
-            share: query.error.share_in(entry).max(query.cause.share_in(entry) * ROOT_CAUSE_DISCOUNT),
+            share: query.error.share_in(entry).max(query.root.share_in(entry) * ROOT_CAUSE_DISCOUNT),
             weight: query.error.found_in(entry),
         };
         let name_share = query.name_terms.share_in(entry);
         let same_file = query.files.iter().any(|file| holds(&entry.text, file));
+        let naming = naming::of(query, entry, name_share);
+        let errors = if naming != Naming::Other || error.share >= SIMILAR_ERROR.share { entry.errors() } else { &[] };
         Self {
-            naming: naming(query, entry),
+            naming,
+            same_symptom: !query.symptom.is_generic && errors.iter().any(|error| error.key == query.symptom.key),
+            same_cause: Overlap { share: query.cause.share_in(entry), weight: query.cause.found_in(entry) }.reaches(DISTINCTIVE_ERROR),
+            same_race: query.is_race && regex!(r"(?i-u:\brace\b)").is_match(&entry.issue.title),
+            same_build: query.build.found_in(entry) > 0.0,
             name_share,
             error,
             all_words: Overlap {
@@ -114,31 +120,42 @@ impl Likeness {
                 weight: query.name_terms.found_in(entry) + error.weight + query.file_terms.found_in(entry),
             },
             is_distinctive: error.reaches(DISTINCTIVE_ERROR) || holds(&entry.text, &query.phrase),
-            can_differ: entry.quotes_error && query.error.total() >= SAME_ERROR.weight,
+            can_differ: !errors.is_empty() && query.error.total() >= SAME_ERROR.weight,
             same_file,
             same_rare_file: same_file && query.is_file_rare,
             same_job: query.job.as_ref().is_some_and(|job| holds(&entry.text, job)),
         }
     }
 
+    fn is_same_error(&self) -> bool {
+        self.error.reaches(SAME_ERROR) || self.same_symptom || self.same_cause
+    }
+
     fn reason(&self) -> Option<(Strength, &'static str)> {
-        use Naming::{InBody, InTitle, Parent, Similar};
+        use Naming::{InBody, InTitle, Package, Parent, Renamed, Similar};
         use Strength::{Strong, Weak};
-        let is_same_error = self.error.reaches(SAME_ERROR);
+        let is_same_error = self.is_same_error();
         let is_other_error = self.can_differ && self.error.share < DIFFERENT_ERROR_SHARE;
         Some(match self.naming {
+            InTitle | InBody if self.same_cause => (Strong, "same test and same cause"),
             InTitle | InBody if is_same_error => (Strong, "same test and same error"),
             InTitle | InBody if is_other_error => (Weak, "same test, different error"),
             InTitle | InBody if self.can_differ => (Strong, "same test, similar error"),
             InTitle | InBody => (Strong, "same test"),
+            _ if self.same_cause => (Strong, "same cause"),
+            Renamed if is_same_error => (Strong, "nearly the same test, and same error"),
+            Package if is_same_error => (Strong, "same package and same error"),
+            Package if self.same_race => (Strong, "a data race in the same package"),
             Similar | Parent if is_same_error => (Strong, "same error in a related test"),
             _ if self.is_distinctive => (Strong, "same error"),
             _ if self.same_file && self.error.reaches(SAME_ERROR_IN_SAME_FILE) => (Strong, "same error"),
             Parent if !self.can_differ => (Strong, "same top-level test"),
+            Renamed => (Weak, "nearly the same test"),
+            Package => (Weak, "same package"),
             Similar | Parent => (Weak, "a related test"),
             _ if self.error.reaches(SIMILAR_ERROR) => (Weak, "similar error"),
             _ if self.all_words.reaches(SOME_WORDS) => (Weak, "shares some distinctive words"),
-            _ if self.same_rare_file => (Weak, "different test and error"),
+            _ if self.same_rare_file || self.same_build => (Weak, "different test and error"),
             _ => return None,
         })
     }
@@ -147,49 +164,15 @@ impl Likeness {
         let by_name = match self.naming {
             Naming::InTitle => NAME_IN_TITLE,
             Naming::InBody => NAME_IN_BODY,
+            Naming::Renamed => NEARLY_THE_NAME,
+            Naming::Package => SAME_PACKAGE,
             Naming::Parent => PART_OF_NAME,
             Naming::Similar => PART_OF_NAME * self.name_share.max(RELATED_TEST_SHARE),
             Naming::Other => PART_OF_NAME * self.name_share,
         };
         let by_error = self.error.share * (self.error.weight / DISTINCTIVE_ERROR.weight).min(1.0) * WHOLE_ERROR;
-        by_name + by_error + points_if(self.same_file, SAME_FILE) + points_if(self.same_job, SAME_JOB)
+        let by_place = points_if(self.same_file, SAME_FILE) + points_if(self.same_job, SAME_JOB);
+        by_name + by_error + points_if(self.same_cause, WHOLE_ERROR) + by_place + points_if(self.same_build, SAME_BUILD)
     }
 }
 
-fn naming(query: &Query, entry: &Entry) -> Naming {
-    if is_in_title(&query.name, &entry.title) {
-        return Naming::InTitle;
-    }
-    if holds(&entry.text, &query.name) {
-        return Naming::InBody;
-    }
-    if let Some((name, parent)) = &query.parent
-        && holds(&entry.text, parent)
-    {
-        let subtest = format!("{name}/");
-        let names_subtest = entry.issue.title.contains(&subtest) || entry.issue.body.contains(&subtest);
-        let is_about_all = query.is_subtest && holds(&entry.title, parent) && !names_subtest;
-        return if is_about_all { Naming::Parent } else { Naming::Similar };
-    }
-    if query.name_terms.share_in(entry) >= SIMILAR_NAME_SHARE { Naming::Similar } else { Naming::Other }
-}
-
-/// Titles are cut at either end, and drop the containers that lead a name.
-fn is_in_title(name: &[u64], title: &[u64]) -> bool {
-    let run = longest_run(title, name);
-    if run < CUT_NAME_WORDS {
-        return run > 0 && run == name.len();
-    }
-    let is_cut = title.ends_with(&name[..run]) || holds(title, &name[name.len() - run..]);
-    run * 100 >= name.len() * CUT_NAME_PERCENT || is_cut && run * 2 >= name.len()
-}
-
-fn holds(text: &[u64], phrase: &[u64]) -> bool {
-    !phrase.is_empty() && text.windows(phrase.len()).any(|window| window == phrase)
-}
-
-/// The most words of the name that stand in a row in the text.
-fn longest_run(text: &[u64], name: &[u64]) -> usize {
-    let run = |from: usize, at: usize| name[from..].iter().zip(&text[at..]).take_while(|(a, b)| a == b).count();
-    (0..text.len()).flat_map(|at| (0..name.len()).map(move |from| run(from, at))).max().unwrap_or(0)
-}

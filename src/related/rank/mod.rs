@@ -1,11 +1,12 @@
-//! Weighs the evidence that an issue is about a failure: its test, its error, its source file and its job.
+//! Weighs the evidence that an issue is about a failure: its test, error, cause, source file, job and build.
 
 mod judge;
+mod naming;
 mod query;
 
 use super::index::Index;
 use crate::explain::Symptom;
-use crate::model::{Failure, IssueMatch};
+use crate::model::{Build, Failure, IssueMatch};
 use query::Query;
 
 /// How many issues get the close reading.
@@ -19,7 +20,7 @@ const SCORE_STEPS: f32 = 1e4;
 pub struct Sought<'a> {
     pub failure: &'a Failure,
     pub symptom: &'a Symptom,
-    pub job: Option<&'a str>,
+    pub build: Option<&'a Build>,
     pub repo: Option<&'a str>,
 }
 
@@ -41,10 +42,11 @@ pub fn rank(index: &Index, sought: &Sought) -> Vec<IssueMatch> {
 /// The issues that share most terms with the failure.
 fn candidates(index: &Index, query: &Query) -> Vec<usize> {
     let mut scores = vec![0f32; index.entries.len()];
-    for terms in [&query.name_terms, &query.parent_terms, &query.error, &query.file_terms] {
+    let Query { name_terms, parent_terms, error, cause, file_terms, package_terms, build, .. } = query;
+    for terms in [name_terms, parent_terms, error, cause, file_terms, package_terms, build] {
         let total = terms.total().max(1.0);
-        for &(term, weight) in terms.0.iter().filter(|(_, weight)| *weight > LEAST_WEIGHT) {
-            index.holders(term).iter().for_each(|&at| scores[at as usize] += weight / total);
+        for term in terms.0.iter().filter(|term| term.weight > LEAST_WEIGHT) {
+            term.holders.iter().for_each(|&(_, at)| scores[at as usize] += term.weight / total);
         }
     }
     let mut best: Vec<usize> =
