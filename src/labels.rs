@@ -55,3 +55,8 @@ pub fn clock_label(millis: i64) -> String {
     let seconds = millis.div_euclid(1000).rem_euclid(86_400);
     format!("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)
 }
+
+/// The day of a time in RFC 3339.
+pub fn date_label(time: &str) -> &str {
+    time.split('T').next().unwrap_or(time)
+}

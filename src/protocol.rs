@@ -50,6 +50,7 @@ pub enum Request {
         inputs: Vec<Input>,
         site: String,
         token: Option<String>,
+        choices: Choices,
     },
     /// The cards are drawn, so the processor is free for issues, history and clues.
     LookUp,
@@ -57,8 +58,8 @@ pub enum Request {
     SetRepo(String),
     SetToken(Option<String>),
     FindIssues,
-    /// The user has seen the queries and agrees to send them.
-    SendQueries,
+    /// The user has seen these searches, and asks for them.
+    SendQueries(Vec<String>),
     /// The user has seen the size and agrees to the download.
     FetchLargeLogs,
     ResolveIssue(Masked),
@@ -82,6 +83,13 @@ pub enum Request {
     Seek(Seek),
     /// Shows the lines that are folded above this one.
     Unfold(u32),
+}
+
+/// What the user has chosen for an input. It outlasts a worker, so that adding a file loses none of it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Choices {
+    pub repo: Option<String>,
+    pub agreed_queries: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -134,6 +142,7 @@ pub struct Progress {
 pub struct Snapshot {
     pub overview: Overview,
     pub lookups: Lookups,
+    pub choices: Choices,
     pub sections: Vec<Section>,
     /// The listed cards that are new or changed.
     pub cards: Vec<Card>,
@@ -189,6 +198,10 @@ pub struct Lookups {
     pub clues: Lookup,
     /// Searches that wait for the user's consent.
     pub unsent_queries: Vec<String>,
+    /// GitHub refused the token, and was asked without it.
+    pub token_refusal: Option<Error>,
+    /// When GitHub's rate limit ends, in milliseconds since 1970.
+    pub issues_resume: Option<i64>,
     /// Bytes of logs that wait for the user's consent.
     pub unread_log_bytes: u64,
 }

@@ -121,7 +121,7 @@ export const OUTAGES = [
   outage("controllers killed", ["kube-controller-manager did not renew"], (cluster) => cluster.signal("kube-controller-manager", "SIGKILL")),
   outage("scheduler terminated", ["kube-scheduler stopped"], (cluster) => cluster.signal("kube-scheduler", "SIGTERM")),
   outage("etcd killed", ["etcd stopped", "12379: connect"], (cluster) => cluster.signal("etcd", "SIGKILL")),
-  outage("API server restarted", ["kube-apiserver went down"], async (cluster) => {
+  outage("API server restarted", ["and started again"], async (cluster) => {
     cluster.signal("kube-apiserver", "SIGKILL");
     await sleep(4000);
     cluster.start("kube-apiserver");

@@ -39,8 +39,13 @@ impl<'a> Timeline<'a> {
     /// When the attempt began and when it failed.
     pub fn times(&self, near: i64) -> Option<(i64, i64)> {
         let time = |line| time::of_line(line, near);
-        // The output may end in a dump, which has no times of its own.
-        Some((self.lead.lines().take(50).find_map(time)?, self.lead.lines().rev().take(1000).find_map(time)?))
+        // In JUnit, the time follows the message. Otherwise the output may end in a dump, which has none.
+        let after = &self.attempt[self.lead.rfind('\n').unwrap_or(0)..];
+        let stated = regex!(r"(?m)^\s*(\[[A-Z]+\] in|In) \[.* @ .*").find(after).and_then(|line| time(line.as_str()));
+        Some((
+            self.lead.lines().take(50).find_map(time)?,
+            stated.or_else(|| self.lead.lines().rev().take(1000).find_map(time))?,
+        ))
     }
 
     /// The one that was running when it failed.

@@ -19,6 +19,8 @@ pub struct Finding {
     pub runner: Option<&'static Runner>,
     pub role: Role,
     pub name: String,
+    /// As a JUnit file or openshift-tests has it, where `name` is tidier.
+    pub written_name: Option<String>,
     /// What other formats call the same thing.
     pub alias: Option<String>,
     pub suite: Option<String>,
@@ -207,6 +209,7 @@ impl FindingList {
         finding.message = cut_middle(finding.message, room(limits::MESSAGE_BYTES));
         finding.output = cut_middle(finding.output, room(limits::OUTPUT_BYTES));
         finding.name = shorten(&finding.name, limits::NAME_BYTES);
+        finding.written_name.take_if(|name| name.len() > limits::NAME_BYTES);
         self.kept_bytes += finding.message.len() + finding.output.len();
         self.list.push(finding);
     }

@@ -94,7 +94,8 @@ impl Format for OpenShift {
 }
 
 fn finding(name: &str, line: u32) -> Finding {
-    Finding { runner: Some(OPENSHIFT), name: squeeze(name), line, ..Finding::default() }
+    let written_name = name.contains("  ").then(|| name.to_owned());
+    Finding { runner: Some(OPENSHIFT), name: squeeze(name), written_name, line, ..Finding::default() }
 }
 
 /// Newer versions quote names as Go strings.

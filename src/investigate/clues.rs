@@ -9,6 +9,8 @@ use crate::vocabulary::trouble::reports_trouble;
 const CLUE_BYTES: usize = 4000;
 
 pub fn new(source: &Masked, line: u32, text: &str, count: usize) -> Clue {
+    // An audit record may go on to the whole object, which may be a Secret.
+    let text = &text[..regex!(r#","(request|response)Object":"#).find(text).map_or(text.len(), |body| body.start())];
     let text = Masked::new(text).edited(|text| shorten(text.trim_end(), CLUE_BYTES));
     Clue { source: source.clone(), line, gist: text.edited(said::of_line), text, count }
 }

@@ -93,7 +93,7 @@ impl<'a> Search<'a> {
     /// From the passing build's counterparts of the files in which something was seen. Where one of those cannot
     /// be read, what it lacks is not known.
     pub async fn noise(&mut self, baseline: Baseline) -> Noise {
-        let troubled = self.files.iter().filter(|file| !file.sightings.is_empty());
+        let troubled = self.files.iter().filter(|file| !file.sightings.is_empty() || file.life.last_words.is_some());
         let kinds: BTreeSet<u64> = troubled.map(|file| bearing::kind_of(&file.source)).collect();
         if kinds.is_empty() || !baseline.is_known() {
             return Noise::default();

@@ -15,9 +15,11 @@ mod runs;
 
 pub use input::Input;
 
-use crate::model::{Change, Clue, Failure, FailureId, Gap, History, IssueMatch, Link, Masked, Report, Run, Timeline};
+use crate::model::{
+    Change, Clue, Failure, FailureId, Gap, History, IssueMatch, Link, Masked, PassRate, Report, Risk, Run, Timeline,
+};
 use crate::pipeline::{Case, Evidence};
-use crate::protocol::{Lookup, Progress};
+use crate::protocol::Progress;
 use crate::sources::Platform;
 use crate::sources::ci::BuildRef;
 use crate::sources::github::GitHub;
@@ -33,7 +35,7 @@ pub struct Options {
     pub offline: bool,
     /// Any text from a local log may go into searches.
     pub may_search: bool,
-    /// Otherwise, these searches may be sent.
+    /// The user has asked for these searches, so they are sent whatever the log and however many others there are.
     pub agreed_queries: Vec<String>,
     /// How many earlier builds to read.
     pub history: usize,
@@ -55,12 +57,13 @@ pub struct Context<'a> {
 pub enum Patch {
     /// The issues on GitHub so far.
     Matches(issues::Matches),
-    /// A test's bugs in another tracker.
-    Bugs(FailureId, Vec<IssueMatch>),
-    IssuesEnded {
-        status: Lookup,
-        unsent_queries: Vec<String>,
+    Risk(Option<Risk>),
+    Sippy {
+        id: FailureId,
+        bugs: Vec<IssueMatch>,
+        pass_rate: Option<PassRate>,
     },
+    IssuesEnded(issues::Ending),
     /// How the issue at an address was closed.
     Resolution(Masked, Link),
     History {
@@ -90,7 +93,7 @@ pub enum Patch {
 
 impl Context<'_> {
     fn github(&self) -> GitHub<'_> {
-        GitHub { platform: self.platform, token: self.options.token.as_deref() }
+        GitHub::new(self.platform, self.options.token.as_deref())
     }
 
     fn progress(&self, task: &str, done: u64, total: u64) {

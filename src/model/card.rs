@@ -14,6 +14,8 @@ pub struct Card {
     /// The message, made readable.
     pub blocks: Vec<Block>,
     pub rerun: Option<String>,
+    /// What would be sent to finish the search for its issues.
+    pub searches: Vec<String>,
     /// Its own stretch of the build's.
     pub timeline: Option<Timeline>,
 }
@@ -62,16 +64,50 @@ pub struct Frame {
     pub url: Option<String>,
 }
 
-/// A filled-in issue form.
+/// A filled-in issue form, or a comment.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Draft {
+    /// Such as "Flaking Test".
+    pub label: String,
     pub repo: String,
-    /// What it reports, such as "Flaking Test".
-    pub form: String,
-    /// Each field's label and text, as `url` carries them.
-    pub fields: Vec<(String, String)>,
-    pub url: String,
+    /// Of the empty form, with its `?`, or of the issue.
+    pub address: String,
+    pub fields: Vec<Field>,
+    /// No link can fill in a comment.
+    pub is_comment: bool,
     /// Whether text was cut to fit the URL.
     pub shortened: bool,
-    pub markdown: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Field {
+    pub id: String,
+    pub label: String,
+    pub text: String,
+}
+
+impl Draft {
+    /// GitHub refuses about 8,000 bytes, and signing in wraps the URL in another. A draft leaves room for edits.
+    pub const URL_BYTES: usize = 5000;
+    pub const LONGEST_URL_BYTES: usize = 6000;
+
+    pub fn url(&self) -> String {
+        if self.is_comment {
+            return self.address.clone();
+        }
+        let fields = self.fields.iter().map(|field| (&field.id, &field.text));
+        let query = self.address.find('?').map_or(0, |at| at + 1);
+        form_urlencoded::Serializer::for_suffix(self.address.clone(), query).extend_pairs(fields).finish()
+    }
+
+    pub fn markdown(&self) -> String {
+        match &self.fields[..] {
+            [only] => only.text.clone(),
+            fields => fields
+                .iter()
+                .map(|field| format!("### {}\n\n{}\n", field.label, field.text))
+                .collect::<Vec<_>>()
+                .join("\n"),
+        }
+    }
 }

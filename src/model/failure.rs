@@ -1,6 +1,6 @@
 //! One failure: the summary that each has, and the detail that is made for one that is shown.
 
-use super::{Change, History, IssueMatch, Masked};
+use super::{Change, History, IssueMatch, Masked, PassRate};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -24,6 +24,9 @@ pub struct Failure {
     pub step: Option<Masked>,
     pub group: usize,
     pub issues: Vec<IssueMatch>,
+    /// Every search for it has been made, so that having no issues means something.
+    pub searched: bool,
+    pub pass_rate: Option<PassRate>,
     pub changes: Vec<Change>,
     pub clues: Vec<Clue>,
     /// The first clue, if the evidence for it is strong.

@@ -72,3 +72,23 @@ impl IssueRef {
         Some(format!("https://github.com/{repo}/issues/{}", self.number))
     }
 }
+
+/// Sippy's judgement of a whole run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Risk {
+    pub level: Masked,
+    pub release: Masked,
+}
+
+/// Of a test in the last week, by Sippy.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PassRate {
+    pub runs: u64,
+    pub percent: f64,
+}
+
+impl PassRate {
+    pub fn of(runs: u64, percent: f64) -> Option<Self> {
+        (runs > 0).then_some(Self { runs, percent })
+    }
+}

@@ -1,6 +1,8 @@
 //! The whole result.
 
-use super::{Change, Clue, Failure, FailureId, Gap, GridGroup, IssueMatch, Masked, Purpose, Run, Timeline, Verdict};
+use super::{
+    Change, Clue, Failure, FailureId, Gap, GridGroup, IssueMatch, Masked, Purpose, Risk, Run, Timeline, Verdict,
+};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -20,6 +22,7 @@ pub struct Report {
     /// Steps and tests that failed only because a listed failure did.
     pub folded: Vec<Masked>,
     pub suite_issues: Vec<IssueMatch>,
+    pub risk: Option<Risk>,
     pub changes: Vec<Change>,
     /// The builds before a build, or those of a list. Newest first.
     pub runs: Vec<Run>,

@@ -36,6 +36,8 @@ pub fn read(path: &str, head: &str, blob: &Blob) -> Result<Option<Retrieved<Cont
     let first = match values.next() {
         Some(Ok(value)) => value,
         Some(Err(error)) if is_expected || is_one_object(text) => {
+            // Building the tree tells the fault more exactly than skipping over it.
+            let error = serde_json::from_str::<Value>(text).err().unwrap_or(error);
             let fault = Error::new(Cause::Damaged, format!("it is not valid JSON ({error})"));
             return Ok(Some(Retrieved::Partial(contents, fault)));
         }

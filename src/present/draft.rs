@@ -1,96 +1,176 @@
-//! GitHub's new-issue form, filled in.
+//! What to tell the tracker of a failure's whole problem: a new issue on the repository's form, or a comment.
 
-use super::{Material, links, markdown};
-use crate::model::card::{Card, Draft};
+use super::markdown::{self, code};
+use super::{Material, links};
+use crate::labels::date_label;
+use crate::model::card::{Card, Draft, Field};
 use crate::model::facts::Topic;
-use crate::model::{Failure, Status, Verdict};
-use crate::text::{cut_middle, encode, shorten};
+use crate::model::{Failure, IssueMatch, Status, Strength, Verdict};
+use crate::sources::site::{Forms, Part};
+use crate::text::{cut_middle, shorten};
+use crate::vocabulary::said;
+use std::collections::BTreeSet;
 
-/// GitHub refuses about 8,000 bytes, and signing in wraps the URL in another.
-const URL_BYTES: usize = 6000;
+const MOST_TESTS: usize = 30;
+const TITLE_BYTES: usize = 200;
 
-/// A title's prefix, and the file of Kubernetes' form.
-type Form = (&'static str, &'static str);
-const FAILING: Form = ("Failing Test", "failing-test.yaml");
-const FLAKING: Form = ("Flaking Test", "flaking-test.yaml");
+#[derive(Clone, Copy)]
+enum Form {
+    Failing,
+    Flaking,
+}
 
-/// As a failing test and as a flake. The flake comes first only with evidence. Empty while the repository is unknown.
+/// A comment on an open issue that matches strongly comes first, and the flake's form only with evidence.
+/// Empty while the repository is unknown.
 pub fn choices(failure: &Failure, material: &Material) -> Vec<Draft> {
-    let has_flaked = failure.status == Status::Flaky
-        || failure.history.as_ref().is_some_and(|history| history.verdict == Verdict::Flaky);
-    let forms = if has_flaked { [FLAKING, FAILING] } else { [FAILING, FLAKING] };
-    let card = super::card(failure, material);
-    forms.into_iter().filter_map(|form| of(form, &card, material)).collect()
-}
-
-fn of(form: Form, card: &Card, material: &Material) -> Option<Draft> {
-    let repo = material.report.repo.as_ref()?.to_string();
-    let draft = |room: usize| {
-        let fields = fields(form, card, material, room);
-        let query: Vec<String> = fields.iter().map(|(id, _, text)| format!("{id}={}", encode(text))).collect();
-        Draft {
-            form: form.0.to_owned(),
-            url: format!("https://github.com/{repo}/issues/new?{}", query.join("&")),
-            fields: fields.into_iter().map(|(_, label, text)| (label.to_owned(), text)).collect(),
-            shortened: room < card.failure.message.len(),
-            repo: repo.clone(),
-            markdown: markdown::card(card),
-        }
+    let Some(repo) = &material.report.repo else { return Vec::new() };
+    let members = material.report.failures.iter().filter(|other| other.group == failure.group).collect();
+    let problem = Problem { card: super::card(failure, material), members, repo, material };
+    let has_flaked =
+        failure.status == Status::Flaky || material.report.groups[failure.group].verdict == Some(Verdict::Flaky);
+    let forms = if has_flaked { [Form::Flaking, Form::Failing] } else { [Form::Failing, Form::Flaking] };
+    let comment = |is_open| {
+        let mut known =
+            failure.issues.iter().filter(|issue| issue.strength == Strength::Strong && issue.is_on_github());
+        problem.comment(known.find(|issue| issue.open.unwrap_or(true) == is_open && (is_open || issue.is_back))?)
     };
-    let rooms = std::iter::successors(Some(URL_BYTES), |room| Some(room * 3 / 4).filter(|room| *room > 20));
-    rooms.map(draft).find(|draft| draft.url.len() <= URL_BYTES)
+    comment(true)
+        .into_iter()
+        .chain(forms.into_iter().filter_map(|form| problem.issue(form)))
+        .chain(comment(false))
+        .collect()
 }
 
-/// Each field's id, label and text. No text from the log is longer than `room`.
-fn fields(
-    (prefix, template): Form,
-    card: &Card,
-    material: &Material,
-    room: usize,
-) -> Vec<(&'static str, &'static str, String)> {
-    let (failure, report) = (&card.failure, &material.report);
-    // A title has no code spans, so a joiner keeps `@name` from mentioning anyone.
-    let title = format!("[{prefix}] {}", shorten(&failure.name, room.min(200)).replace('@', "@\u{2060}"));
-    let test = markdown::code(&shorten(&failure.name, room));
-    let reason = markdown::fenced(&cut_middle(failure.message.to_string(), room));
-    let job = markdown::build_line(report).filter(|line| line.len() <= room.max(400)).unwrap_or_default();
+struct Problem<'a> {
+    /// Of the failure that speaks for the rest.
+    card: Card,
+    members: Vec<&'a Failure>,
+    repo: &'a str,
+    material: &'a Material<'a>,
+}
+
+impl Problem<'_> {
+    /// With as much of the log's text as fits in a link.
+    fn issue(&self, form: Form) -> Option<Draft> {
+        let forms = self.material.site.forms_of(self.repo);
+        let (prefix, template) = match form {
+            Form::Failing => ("Failing Test", forms.map(|forms| &forms.failing)),
+            Form::Flaking => ("Flaking Test", forms.map(|forms| &forms.flaking)),
+        };
+        // The form adds its own label; `labels=` would need a permission that most people lack.
+        let query = template.map(|file| format!("template={}", crate::text::encode(file))).unwrap_or_default();
+        let draft = |room: usize| {
+            let title = field("title", "Title", format!("[{prefix}] {}", self.title(room)));
+            let parts = self.parts(room);
+            let rest =
+                forms.map_or_else(|| vec![field("body", "Body", as_one_text(&parts))], |forms| on_form(&parts, forms));
+            Draft {
+                label: prefix.to_owned(),
+                repo: self.repo.to_owned(),
+                address: format!("https://github.com/{}/issues/new?{query}", self.repo),
+                fields: [title].into_iter().chain(rest).collect(),
+                is_comment: false,
+                shortened: room < self.card.failure.message.len(),
+            }
+        };
+        let rooms = std::iter::successors(Some(Draft::URL_BYTES), |room| Some(room * 3 / 4).filter(|room| *room > 20));
+        rooms.map(draft).find(|draft| draft.url().len() <= Draft::URL_BYTES)
+    }
+
+    fn comment(&self, issue: &IssueMatch) -> Option<Draft> {
+        let mut parts = self.parts(Draft::URL_BYTES);
+        parts.retain(|(part, _)| !matches!(part, Part::Sigs | Part::Additional));
+        let opening =
+            if issue.is_back { "This has happened again since it was closed." } else { "This has happened again." };
+        Some(Draft {
+            label: format!("Comment on {}", issue.key),
+            repo: self.repo.to_owned(),
+            address: format!("{}#new_comment_field", issue.url.as_ref()?),
+            fields: vec![field("comment", "Comment", format!("{opening}\n\n{}", as_one_text(&parts)))],
+            is_comment: true,
+            shortened: false,
+        })
+    }
+
+    fn title(&self, room: usize) -> String {
+        let group = &self.material.report.groups[self.card.failure.group];
+        let title = match self.members.len() {
+            1 => self.card.failure.name.to_string(),
+            count => format!("{count} tests: {}", said::ending(group.title(), TITLE_BYTES / 2)),
+        };
+        // A title has no code spans, so a joiner keeps `@name` from mentioning anyone.
+        shorten(&title, room.min(TITLE_BYTES)).replace('@', "@\u{2060}")
+    }
+
+    /// None of them is much longer than `room`, and none is empty.
+    fn parts(&self, room: usize) -> Vec<(Part, String)> {
+        let (failure, report) = (&self.card.failure, &self.material.report);
+        let facts = |is_wanted: fn(Topic) -> bool| markdown::facts(&self.card, is_wanted);
+        let past = within(facts(|topic| matches!(topic, Topic::History | Topic::Since | Topic::Sippy)), room.max(400));
+        let seen = report.build().and_then(|build| build.started.as_deref()).map(|time| format!("Seen at {time}"));
+        let message = markdown::fenced(&cut_middle(failure.message.to_string(), room));
+        let cause = within(facts(|topic| topic == Topic::Cause), room);
+        let is_other = |topic| !matches!(topic, Topic::History | Topic::Since | Topic::Sippy | Topic::Cause);
+        let sigs = self.members.iter().filter_map(|member| regex!(r"\[sig-([a-z-]+)\]").captures(&member.name));
+        let sigs: BTreeSet<String> = sigs.map(|sig| format!("/sig {}", &sig[1])).collect();
+        let parts = [
+            (Part::Jobs, markdown::build_line(report).filter(|line| line.len() <= room.max(400)).unwrap_or_default()),
+            (Part::Tests, self.tests(room)),
+            (Part::Since, Some(past).filter(|past| !past.is_empty()).or(seen).unwrap_or_default()),
+            (Part::Testgrid, links::testgrid(failure, report).filter(|url| url.len() <= room).unwrap_or_default()),
+            (Part::Reason, format!("{cause}\n\n{message}").trim_start().to_owned()),
+            (Part::Additional, within(self.return_note().into_iter().chain(facts(is_other)).collect(), room)),
+            (Part::Sigs, Vec::from_iter(sigs.into_iter().take(3)).join("\n")),
+        ];
+        parts.into_iter().filter(|(_, text)| !text.is_empty()).collect()
+    }
+
+    fn tests(&self, room: usize) -> String {
+        let names =
+            self.members.iter().take(MOST_TESTS).map(|member| format!("- {}", code(&shorten(&member.name, room))));
+        let listed = within(names.collect(), room + 10);
+        match self.members.len() - listed.lines().count() {
+            0 => listed,
+            more => format!("{listed}\n- and {more} more"),
+        }
+    }
+
+    fn return_note(&self) -> Option<String> {
+        let issue = self.card.failure.issues.iter().find(|issue| issue.is_back)?;
+        Some(format!("This looks like {}, which was closed on {}.\n", issue.key, date_label(issue.closed_at.as_ref()?)))
+    }
+}
+
+/// The first lines that fit.
+fn within(mut lines: Vec<String>, room: usize) -> String {
     let mut length = 0;
-    let mut facts = markdown::facts(card);
-    facts.retain(|fact| {
-        length += fact.len();
+    lines.retain(|line| {
+        length += line.len();
         length <= room
     });
-    let started = report.build().and_then(|build| build.started.as_deref());
-    let past = card.facts.iter().filter(|fact| matches!(fact.topic, Topic::History | Topic::Since));
-    let past = past.filter_map(|fact| fact.items.first()).map(markdown::phrase).reduce(|a, b| format!("{a}; {b}"));
-    let since = past.or(started.map(|time| format!("Seen at {time}"))).unwrap_or_default();
+    lines.join("\n")
+}
 
-    let mut fields = vec![("title", "Title", title)];
-    if report
-        .repo
-        .as_ref()
-        .and_then(|repo| material.site.repos.get(repo.as_str()))
-        .is_some_and(|repo| repo.kubernetes_forms)
-    {
-        let sig = regex!(r"\[sig-([a-z-]+)\]").captures(&failure.name).map(|sig| format!("/sig {}", &sig[1]));
-        // The form adds its own label; `labels=` would need a permission that most people lack.
-        fields.extend([
-            ("template", "Form", template.to_owned()),
-            ("jobs", "Jobs", job),
-            ("tests", "Tests", test),
-            ("since", "Since", since),
-            (
-                "testgrid",
-                "TestGrid link",
-                links::testgrid(failure, report).filter(|url| url.len() <= room).unwrap_or_default(),
-            ),
-            ("reason", "Reason for failure", reason),
-            ("additional", "Anything else", facts.join("\n")),
-            ("sigs", "Relevant SIGs", sig.unwrap_or_default()),
-        ]);
-    } else {
-        fields.push(("body", "Body", [test, job, reason, facts.join("\n")].join("\n\n").replace("\n\n\n\n", "\n\n")));
-    }
-    fields.retain(|(.., text)| !text.is_empty());
-    fields
+fn field(id: &str, label: &str, text: String) -> Field {
+    Field { id: id.to_owned(), label: label.to_owned(), text }
+}
+
+/// `/sig` is a command, and only for a repository whose form asks for it.
+fn as_one_text(parts: &[(Part, String)]) -> String {
+    let sections = parts
+        .iter()
+        .filter(|(part, _)| *part != Part::Sigs)
+        .map(|(part, text)| format!("**{}**\n\n{text}", part.label()));
+    sections.collect::<Vec<_>>().join("\n\n")
+}
+
+/// What the form has no field for goes with the additional remarks.
+fn on_form(parts: &[(Part, String)], forms: &Forms) -> Vec<Field> {
+    let (own, rest): (Vec<_>, Vec<_>) =
+        parts.iter().cloned().partition(|(part, _)| *part != Part::Additional && forms.fields.contains_key(part));
+    let rest = Some((Part::Additional, as_one_text(&rest))).filter(|(_, text)| !text.is_empty());
+    own.into_iter()
+        .chain(rest)
+        .filter_map(|(part, text)| Some(field(forms.fields.get(&part)?, part.label(), text)))
+        .collect()
 }

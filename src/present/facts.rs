@@ -3,10 +3,10 @@
 use super::phrases::{self, link, spaced, words};
 use super::{Material, links, source_link};
 use crate::explain::blocks;
-use crate::labels::short_commit;
+use crate::labels::{counted, short_commit};
 use crate::model::card::Card;
 use crate::model::facts::{Fact, Offer, Phrase, Piece, Topic};
-use crate::model::{Failure, Gap, History, Purpose, Report};
+use crate::model::{Failure, Gap, History, PassRate, Purpose, Report};
 
 const NAMED_GAPS: usize = 3;
 
@@ -27,6 +27,7 @@ pub fn of(card: &Card, material: &Material) -> Vec<Fact> {
         (Topic::Clues, failure.clues.iter().skip(usize::from(failure.cause.is_some())).map(phrases::clue).collect()),
         (Topic::History, Vec::from_iter(failure.history.as_ref().map(history))),
         (Topic::Since, since(failure)),
+        (Topic::Sippy, Vec::from_iter(sippy(failure, report))),
         (Topic::Issues, failure.issues.iter().map(phrases::issue).collect()),
         (Topic::Search, searches.collect()),
         (
@@ -48,6 +49,23 @@ fn history(history: &History) -> Phrase {
         Piece::Strong(history.verdict.label().to_owned()),
         words(format!(": {}", history.summary())),
     ]
+}
+
+fn sippy(failure: &Failure, report: &Report) -> Option<Phrase> {
+    let risk = report.risk.as_ref()?;
+    let mut pieces = Vec::new();
+    if let Some(PassRate { runs, percent }) = failure.pass_rate {
+        // 99.96% must not read as all.
+        let tenths = (percent * 10.0).floor() / 10.0;
+        pieces.extend([
+            words("passes "),
+            Piece::Strong(format!("{tenths}%")),
+            words(format!(" of {} in ", counted(runs as usize, "run"))),
+        ]);
+        pieces.extend([Piece::Quote(risk.release.to_string()), words(" · ")]);
+    }
+    pieces.extend([words("this run's risk: "), Piece::Quote(risk.level.to_string())]);
+    Some(pieces)
 }
 
 /// The builds between which it began, and then the changes between them.

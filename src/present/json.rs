@@ -1,7 +1,9 @@
 //! The JSON report, as `docs/report.md` describes it. Programs rely on these names.
 
 use super::Material;
-use crate::model::{Build, Change, Clue, Detail, Failure, Gap, GridGroup, Group, IssueMatch, Masked, Outcome, Run};
+use crate::model::{
+    Build, Change, Clue, Detail, Failure, Gap, GridGroup, Group, IssueMatch, Masked, Outcome, Risk, Run,
+};
 use crate::pipeline::detail;
 use serde::Serialize;
 
@@ -19,6 +21,7 @@ struct Report<'a> {
     groups: &'a [Group],
     folded: &'a [Masked],
     suite_issues: &'a [IssueMatch],
+    risk: Option<&'a Risk>,
     changes: &'a [Change],
     runs: &'a [Run],
     grid: &'a [GridGroup],
@@ -50,6 +53,7 @@ pub fn of(Material { report, evidence, .. }: &Material) -> String {
         groups: &report.groups,
         folded: &report.folded,
         suite_issues: &report.suite_issues,
+        risk: report.risk.as_ref(),
         changes: &report.changes,
         runs: &report.runs,
         grid: report.grid(),

@@ -3,8 +3,11 @@
 use super::Material;
 use crate::explain::Symptom;
 use crate::formats::{Runner, names};
+use crate::lookups::issues::searches::exact_name;
 use crate::model::{Failure, Kind, Report};
 use crate::related::queries;
+use crate::sources::gcs::Place;
+use crate::sources::sippy::name_filter;
 use crate::text::{encode, escape_pattern};
 
 /// Each is a label and an address.
@@ -24,8 +27,9 @@ pub fn searches(failure: &Failure, material: &Material) -> Vec<(&'static str, St
 
     let error_pattern = error.map(|phrase| escape_pattern(phrase.trim_matches('"')).replace(' ', r"\W+"));
     let pattern = if is_test { Some(name_pattern(&failure.name)) } else { error_pattern };
+    let folder = report.build().and_then(|build| Place::parse(build.job_folder.as_ref()?));
     if let Some(pattern) = &pattern
-        && repo.is_some_and(|repo| site.has_triage(repo))
+        && site.has_triage(folder.as_ref().map(|folder| &folder.bucket), repo)
     {
         let field = if is_test { "test" } else { "text" };
         links.push((
@@ -66,13 +70,23 @@ fn github(phrase: &str, repo: Option<&str>) -> String {
     }
 }
 
-fn sippy(failure: &Failure, material: &Material) -> String {
-    let job = material.report.build().and_then(|build| build.job.as_deref()).unwrap_or_default();
-    let release = regex!(r"\b[4-9]\.\d+\b").find(job).map_or("Presubmits", |release| release.as_str());
-    let filter =
-        serde_json::json!({"items": [{"columnField": "name", "operatorValue": "equals", "value": failure.name}]});
-    let query = format!("test={}&filters={}", encode(&failure.name), encode(&filter.to_string()));
-    format!("{}/sippy-ng/tests/{release}/analysis?{query}", material.site.endpoints.sippy)
+fn sippy(failure: &Failure, Material { report, evidence, site }: &Material) -> String {
+    let name = exact_name(failure, evidence);
+    let query = format!("test={}&filters={}", encode(&name), name_filter(&name));
+    format!("{}/sippy-ng/tests/{}/analysis?{query}", site.endpoints.sippy, encode(&release(report)))
+}
+
+/// As Sippy states it. Until then the job's name must do, which misleads for a few jobs.
+fn release(report: &Report) -> String {
+    if let Some(risk) = report.risk.as_ref().filter(|risk| !risk.release.is_empty()) {
+        return risk.release.to_string();
+    }
+    let job =
+        report.build().filter(|build| build.pull.is_none()).and_then(|build| build.job.as_deref()).unwrap_or_default();
+    match regex!(r"\b[4-9]\.\d+\b").find(job) {
+        Some(version) if job.contains("okd") => format!("{}-okd", version.as_str()),
+        version => version.map_or("Presubmits", |version| version.as_str()).to_owned(),
+    }
 }
 
 fn ci_search(pattern: &str) -> String {

@@ -65,10 +65,10 @@ fn lists(report: &Report) -> Vec<String> {
     lists.iter().map(|(title, items)| format!("### {title}\n\n- {}", items.join("\n- "))).collect()
 }
 
-pub(super) fn card(card: &Card) -> String {
+fn card(card: &Card) -> String {
     let failure = &card.failure;
     let mut parts = vec![format!("#### {}: {}", failure.standing(), code(&failure.name)), code(&failure.headline)];
-    let facts = facts(card);
+    let facts = facts(card, |_| true);
     if !facts.is_empty() {
         parts.push(facts.join("\n"));
     }
@@ -80,8 +80,9 @@ pub(super) fn card(card: &Card) -> String {
 }
 
 /// As list items, without those that mean nothing away from the input.
-pub(super) fn facts(card: &Card) -> Vec<String> {
-    let facts = card.facts.iter().filter(|fact| !matches!(fact.topic, Topic::Search | Topic::SeenIn));
+pub(super) fn facts(card: &Card, is_wanted: fn(Topic) -> bool) -> Vec<String> {
+    let facts =
+        card.facts.iter().filter(|fact| is_wanted(fact.topic) && !matches!(fact.topic, Topic::Search | Topic::SeenIn));
     let items = facts.flat_map(|fact| {
         let most = if fact.topic == Topic::Clues { CLUES } else { usize::MAX };
         fact.items.iter().take(most).map(|item| format!("- {}: {}", fact.topic.label(), phrase(item)))
@@ -94,7 +95,7 @@ pub(super) fn build_line(report: &Report) -> Option<String> {
     (!facts.is_empty()).then(|| facts.join(" · "))
 }
 
-pub(super) fn phrase(phrase: &Phrase) -> String {
+fn phrase(phrase: &Phrase) -> String {
     phrase.iter().map(piece).collect::<String>().trim().to_owned()
 }
 

@@ -14,6 +14,7 @@ pub use overview::overview;
 
 use crate::explain::blocks;
 use crate::formats::Runner;
+use crate::lookups::issues::searches;
 use crate::model::card::{Block, Card};
 use crate::model::{Detail, Failure, Masked, Report};
 use crate::pipeline::{Evidence, detail};
@@ -33,7 +34,16 @@ pub struct Material<'a> {
 
 pub fn card(failure: &Failure, material: &Material) -> Card {
     let timeline = material.report.timeline.as_ref().and_then(|timeline| timeline.of_failure(failure));
-    Card { timeline, ..card_with(detail::of(failure, material.evidence.of(failure)), failure, material) }
+    let all = if failure.searched {
+        Vec::new()
+    } else {
+        searches::of(failure, &material.report, &material.evidence, material.site)
+    };
+    Card {
+        timeline,
+        searches: all.iter().map(ToString::to_string).collect(),
+        ..card_with(detail::of(failure, material.evidence.of(failure)), failure, material)
+    }
 }
 
 /// Without the steps, output and objects, which are the costly part, and which only the page draws.
@@ -58,6 +68,7 @@ fn card_with(mut detail: Detail, failure: &Failure, material: &Material) -> Card
         facts: Vec::new(),
         blocks: linked_blocks(failure, material),
         rerun: detail::rerun(failure, case, material.site),
+        searches: Vec::new(),
         timeline: None,
     };
     card.facts = facts::of(&card, material);

@@ -1,6 +1,6 @@
 //! Issues, changes, clues and builds, as phrases.
 
-use crate::labels::{duration_label, short_commit, time_label};
+use crate::labels::{date_label, duration_label, short_commit, time_label};
 use crate::model::facts::{Offer, Phrase, Piece, Tone};
 use crate::model::{Change, Clue, IssueMatch, IssueRef, Outcome, Report, Strength};
 
@@ -22,8 +22,14 @@ pub fn issue(issue: &IssueMatch) -> Phrase {
     let mut pieces = vec![link(label, issue.url.as_ref())];
     match issue.open {
         Some(true) => pieces.push(Piece::Badge("open".to_owned(), Tone::Open)),
-        Some(false) => pieces.push(Piece::Badge("closed".to_owned(), Tone::Closed)),
+        Some(false) => {
+            let when = issue.closed_at.as_deref().map(|time| format!(" {}", date_label(time))).unwrap_or_default();
+            pieces.push(Piece::Badge(format!("closed{when}"), Tone::Closed));
+        }
         None => {}
+    }
+    if issue.is_back {
+        pieces.push(Piece::Strong("back since it was closed".to_owned()));
     }
     let strength = if issue.strength == Strength::Weak { "weak match: " } else { "" };
     pieces.push(Piece::Aside(format!("{strength}{}", issue.why)));

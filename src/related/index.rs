@@ -60,7 +60,14 @@ impl Index {
         self.postings.extend(terms.into_iter().map(|term| (term, at)));
         self.by_number.insert(key, self.entries.len());
         let title = terms::phrase(&untagged(&issue.title));
-        self.entries.push(Entry { issue: issue.clone(), at, title, text: text.into(), is_stale: false, errors: OnceCell::new() });
+        self.entries.push(Entry {
+            issue: issue.clone(),
+            at,
+            title,
+            text: text.into(),
+            is_stale: false,
+            errors: OnceCell::new(),
+        });
     }
 
     pub fn is_empty(&self) -> bool {

@@ -39,7 +39,10 @@ impl Issue {
             number: item["number"].as_u64()?,
             title: item["title"].as_str()?.to_owned(),
             body: [body].into_iter().chain(fragments).collect::<Vec<_>>().join("\n").into(),
-            closed_at: item["closed_at"].as_str().or(item["closedAt"].as_str()).and_then(|at| time::format(time::rfc3339(at)?)),
+            closed_at: item["closed_at"]
+                .as_str()
+                .or(item["closedAt"].as_str())
+                .and_then(|at| time::format(time::rfc3339(at)?)),
             open: !item["state"].as_str().is_some_and(|state| state.eq_ignore_ascii_case("closed")),
             repo: parts.as_ref().map(|parts| parts[1].to_owned()),
             url: parts.map(|parts| parts[0].to_owned()),

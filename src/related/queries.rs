@@ -3,8 +3,9 @@
 
 use crate::explain::Symptom;
 use crate::formats::names::is_go_test;
-use crate::model::{Failure, Kind};
+use crate::model::{Clue, Failure, Kind};
 use crate::text::untagged;
+use crate::vocabulary::said;
 use crate::vocabulary::tokens::{all_words, sentence_words, stable_words};
 use crate::vocabulary::words::is_generic;
 
@@ -35,6 +36,10 @@ pub fn for_symptom(symptom: &Symptom) -> Option<String> {
     let words = sentence_words(&symptom.text);
     let run = words.split(|word| word.key.is_none()).max_by_key(|run| run.len())?;
     phrase(run.iter().take(MOST_WORDS).map(|word| word.text)).filter(|_| !symptom.is_generic && run.len() >= 2)
+}
+
+pub fn for_cause(cause: &Clue) -> Option<String> {
+    for_symptom(&Symptom::stated(said::root(&cause.gist)))
 }
 
 pub fn in_repo(phrase: &str, repo: Option<&str>) -> String {

@@ -22,7 +22,10 @@ pub fn words(text: &str) -> impl Iterator<Item = Term> {
 
 /// In any case.
 pub fn word(token: &str) -> Term {
-    token.chars().flat_map(char::to_lowercase).fold(0x811c_9dc5, |hash, letter| (hash ^ Term::from(letter)).wrapping_mul(0x0100_0193))
+    token
+        .chars()
+        .flat_map(char::to_lowercase)
+        .fold(0x811c_9dc5, |hash, letter| (hash ^ Term::from(letter)).wrapping_mul(0x0100_0193))
 }
 
 pub fn pair(first: Term, second: Term) -> Term {

@@ -4,7 +4,7 @@ pub mod bearing;
 pub mod ci;
 mod file;
 pub mod folders;
-mod gcs;
+pub mod gcs;
 pub mod github;
 mod host;
 mod jenkins;
@@ -14,7 +14,7 @@ mod platform;
 pub mod prow;
 pub mod resolve;
 pub mod sippy;
-mod site;
+pub mod site;
 
 pub(crate) use file::cause_of;
 pub use file::{File, Files, Opened};

@@ -121,7 +121,7 @@ impl Resolver<'_> {
     }
 
     async fn add_issue(&self, (repo, number): (String, u64), resolved: &mut Resolved) -> Result<(), Error> {
-        let github = GitHub { platform: self.platform, token: self.token };
+        let github = GitHub::new(self.platform, self.token);
         let (thread, fault) = github.thread(&repo, number).await?;
         let gap = |fault: Error| Gap::new("some comments", Purpose::Failures, fault.about("Some comments are missing"));
         resolved.gaps.extend(fault.map(gap));

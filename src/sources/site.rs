@@ -1,7 +1,7 @@
 //! What a site's owner can change without rebuilding: `site.json`, described in `docs/hosting.md`.
 
 use crate::model::{Cause, Error};
-use crate::related::repo::Modules;
+use crate::related::repo::{KUBERNETES, Modules};
 use crate::scan::user_regex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -19,6 +19,8 @@ pub struct Site {
     pub labels: Vec<String>,
     /// Well-known public repositories.
     pub repos: BTreeMap<String, Repo>,
+    pub triage_buckets: Vec<String>,
+    /// For a log whose bucket is not known.
     pub triage_owners: Vec<String>,
     pub sippy_owners: Vec<String>,
     pub error_patterns: Vec<String>,
@@ -44,9 +46,46 @@ pub struct ProwHost {
 #[serde(default, deny_unknown_fields)]
 pub struct Repo {
     pub labels: Option<Vec<String>>,
+    pub forms: Option<Forms>,
+    /// Short for the `forms` of Kubernetes itself.
     pub kubernetes_forms: bool,
     /// Ginkgo suites by name, each with its package's folder.
     pub suites: BTreeMap<String, String>,
+}
+
+/// The files of a repository's issue forms, and the ID of the field for each part of a draft.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Forms {
+    pub failing: String,
+    pub flaking: String,
+    pub fields: BTreeMap<Part, String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Part {
+    Jobs,
+    Tests,
+    Since,
+    Testgrid,
+    Reason,
+    Additional,
+    Sigs,
+}
+
+impl Part {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Jobs => "Jobs",
+            Self::Tests => "Tests",
+            Self::Since => "Since",
+            Self::Testgrid => "TestGrid link",
+            Self::Reason => "Reason for failure",
+            Self::Additional => "Anything else",
+            Self::Sigs => "Relevant SIGs",
+        }
+    }
 }
 
 impl Default for Site {
@@ -85,8 +124,17 @@ impl Site {
         self.repos.iter().find_map(|(repo, settings)| Some((repo.as_str(), settings.suites.get(name)?.as_str())))
     }
 
-    pub fn has_triage(&self, repo: &str) -> bool {
-        is_owned(repo, &self.triage_owners)
+    pub fn forms_of(&self, repo: &str) -> Option<&Forms> {
+        let own = self.repos.get(repo)?;
+        own.forms.as_ref().or_else(|| self.repos.get(KUBERNETES).filter(|_| own.kubernetes_forms)?.forms.as_ref())
+    }
+
+    /// Triage reads the builds of a bucket, whoever owns their code.
+    pub fn has_triage(&self, bucket: Option<&String>, repo: Option<&str>) -> bool {
+        match bucket {
+            Some(bucket) => self.triage_buckets.contains(self.renamed_buckets.get(bucket).unwrap_or(bucket)),
+            None => repo.is_some_and(|repo| is_owned(repo, &self.triage_owners)),
+        }
     }
 
     pub fn has_sippy(&self, repo: &str) -> bool {

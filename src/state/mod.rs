@@ -9,7 +9,7 @@ use crate::investigate::history;
 use crate::lookups::compare::Baseline;
 use crate::lookups::issues::{self, Matches};
 use crate::lookups::{Input, Options, Patch};
-use crate::model::{Error, Failure, FailureId, Gap, History, IssueMatch, Link, Masked, Purpose, Report};
+use crate::model::{Error, Failure, FailureId, Gap, History, IssueMatch, Link, Masked, PassRate, Purpose, Report};
 use crate::pipeline::{Assessment, Evidence, detail, problems};
 use crate::protocol::{Lookup, Lookups};
 use crate::related::{Index, Issue};
@@ -33,7 +33,7 @@ pub struct State {
     given_index: Option<Rc<Index>>,
     /// A card's issues are put together from these three.
     matches: Matches,
-    bugs: HashMap<FailureId, Vec<IssueMatch>>,
+    sippy: HashMap<FailureId, (Vec<IssueMatch>, Option<PassRate>)>,
     resolutions: HashMap<Masked, Link>,
     /// Each test's own. On its card, the verdict also depends on its problem.
     histories: HashMap<FailureId, History>,
@@ -86,6 +86,7 @@ impl State {
         }
         self.lookups.issues = Lookup::Busy;
         self.lookups.unsent_queries.clear();
+        self.lookups.issues_resume = None;
     }
 
     fn baseline(&self) -> Baseline {
@@ -98,17 +99,23 @@ impl State {
                 self.matches = matches;
                 self.put_issues_on_cards();
             }
-            Patch::Bugs(id, bugs) => {
-                self.bugs.insert(id, bugs);
+            Patch::Risk(risk) => self.report_mut().risk = risk,
+            Patch::Sippy { id, bugs, pass_rate } => {
+                self.sippy.insert(id, (bugs, pass_rate));
                 self.put_issues_on_cards();
             }
             Patch::Resolution(url, link) => {
                 self.resolutions.insert(url, link);
                 self.put_issues_on_cards();
             }
-            Patch::IssuesEnded { status, unsent_queries } => {
-                self.lookups.issues = status;
-                self.lookups.unsent_queries = unsent_queries;
+            Patch::IssuesEnded(issues::Ending { status, searched, unsent_queries, token_refusal, resumes }) => {
+                self.report_mut()
+                    .failures
+                    .iter_mut()
+                    .for_each(|failure| failure.searched = searched.contains(&failure.id));
+                let others = std::mem::take(&mut self.lookups);
+                self.lookups =
+                    Lookups { issues: status, unsent_queries, token_refusal, issues_resume: resumes, ..others };
             }
             Patch::History { runs, histories, last_green, gaps } => {
                 self.report_mut().runs = runs;
@@ -194,7 +201,10 @@ impl State {
         };
         let report = Rc::make_mut(&mut self.report);
         for failure in &mut report.failures {
-            let issues = self.bugs.get(&failure.id).into_iter().chain(self.matches.issues.get(&failure.id));
+            let (bugs, pass_rate) =
+                self.sippy.get(&failure.id).map_or((None, None), |(bugs, rate)| (Some(bugs), *rate));
+            failure.pass_rate = pass_rate;
+            let issues = bugs.into_iter().chain(self.matches.issues.get(&failure.id));
             failure.issues = issues.flatten().map(resolved).collect();
             failure.changes = self.matches.changes.get(&failure.id).cloned().unwrap_or_default();
         }

@@ -121,7 +121,7 @@ impl Session {
             guess.into_iter().chain(search.patches(&noise)).for_each(|patch| state.apply(patch));
             state.lookups.clues = Lookup::Done;
         });
-        if has_new_guess {
+        if has_new_guess || self.state().report.failures.iter().any(|failure| failure.cause.is_some()) {
             self.find_issues().await;
         }
     }
@@ -173,8 +173,8 @@ impl Session {
     }
 
     /// The user has seen them, and agrees.
-    pub async fn send_shown_queries(&self) {
-        self.update(|state| state.options.agreed_queries.append(&mut state.lookups.unsent_queries));
+    pub async fn send_queries(&self, queries: Vec<String>) {
+        self.state.borrow_mut().options.agreed_queries.extend(queries);
         self.find_issues().await;
     }
 
@@ -214,7 +214,7 @@ impl Session {
     fn choose_repo(&self) {
         let repo = issues::choose_repo(&self.context(), &self.state().given_issues);
         self.state.borrow_mut().report_mut().repo = repo;
-        self.state.borrow_mut().bugs.clear();
+        self.state.borrow_mut().sippy.clear();
         let named = Matches::of(&self.context(), &Index::default());
         self.apply([Patch::Matches(named)]);
     }

@@ -9,7 +9,7 @@ const ROOT_WORDS: usize = 4;
 
 /// Its error or message, without its header and its other fields.
 pub fn of_line(line: &str) -> String {
-    let field = regex!(r#"\b(?:err|error|message|MESSAGE)"?[=:]"((?:[^"\\]|\\.)+)""#).captures_iter(line).last();
+    let field = regex!(r#"\b(?:err|error|[Mm]essage|MESSAGE)"?[=:]"((?:[^"\\]|\\.)+)""#).captures_iter(line).last();
     let from_message = || regex!(r#"\bmsg"?[=:]"(.*?)\}?$"#).captures(line);
     let said = match (field, klog::anywhere(line)) {
         (Some(field), _) => field[1].replace("\\\"", "\""),

@@ -46,7 +46,7 @@ pageTest("an old cache is refreshed with what changed, and serves while offline"
   await age();
   api.close();
   await page.reload();
-  await page.getByText("GitHub could not be reached").waitFor();
+  await page.getByText("GitHub could not be reached").first().waitFor();
   await page.getByRole("link", { name: /#77/ }).waitFor();
 });
 
@@ -65,10 +65,10 @@ for (const [kind, status, headers, minutes] of [
   pageTest(`at the ${kind} rate limit it says when it resumes, keeps the links, and stops asking`, async ({ page, storage, api, open }) => {
     api.intercept = (_, response) => json(response, status, { message: "rate limit" }, { ...EXPOSED, ...headers() });
     await open(build(storage));
-    await page.getByText(`It resumes in ${minutes}`).waitFor();
+    await page.getByText(`It resumes in ${minutes}`).first().waitFor();
     await page.getByRole("link", { name: "Search GitHub by test" }).waitFor();
     await page.reload();
-    await page.getByText("rate limit is used up").waitFor();
+    await page.getByText("rate limit is used up").first().waitFor();
     assert.equal(api.requests.length, 2);
   });
 }
@@ -161,29 +161,129 @@ pageTest("a closed issue tells on demand how it ended", async ({ page, storage, 
   }
 });
 
-pageTest("Sippy's bugs show for OpenShift, and its silence is no error", async ({ page, storage, api, open }) => {
-  const url = build(storage, { "Cart should roll [Suite:openshift/x]": ERROR });
-  await open(url);
-  await page.getByText("None found in openshift/origin").waitFor();
-  assert.equal(await page.locator(".warning").count(), 0);
+pageTest("Sippy is asked by the exact name, and its fault is no \"none\"", async ({ page, storage, api, open }) => {
+  const name = "[sig-cart]  Cart [It] should roll [Suite:openshift/x]";
+  api.intercept = (url, response) => url.pathname.startsWith("/api/") && json(response, 500, {});
+  await open(build(storage, { [name]: ERROR }));
+  await page.locator("article").getByText("Not known. Sippy answered with status 500").waitFor();
+
+  api.intercept = undefined;
   api.answers["/api/tests/bugs"] = [{ key: "OCPBUGS-12", summary: "Castors jam", status: "New" }];
-  await open(url);
+  const Risk = { CurrentRuns: 1200, CurrentPassPercentage: 99.96 };
+  api.answers["/api/jobs/runs/risk_analysis"] = { Release: "rosa-stage", OverallRisk: { Level: { Name: "High" } }, Tests: [{ Name: name, Risk }] };
+  await page.locator("article").getByRole("button", { name: "Look again" }).click();
   assert.equal(await page.getByRole("link", { name: "OCPBUGS-12 Castors jam" }).getAttribute("href"), "https://redhat.atlassian.net/browse/OCPBUGS-12");
+  await page.getByText("passes 99.9% of 1,200 runs in rosa-stage · this run's risk: High").waitFor();
+  const link = new URL(await page.getByRole("link", { name: "Sippy", exact: true }).getAttribute("href"));
+  assert.deepEqual([link.pathname, link.searchParams.get("test"), paths(api, "/api/tests/bugs")[0].url.searchParams.get("test")], ["/sippy-ng/tests/rosa-stage/analysis", name, name]);
 });
 
-pageTest("an issues file can be added to a log, and filing previews the form", async ({ page, choose, file }) => {
-  await choose(file("junit.xml", junit({ [TEST]: `${ERROR} with token=Zx9q8Lm4Tr7` })));
+pageTest("triage is offered for its bucket, whoever owns the code", async ({ page, storage, open }) => {
+  for (const [bucket, count] of [["kubernetes-ci-logs", 1], ["logs", 0]]) {
+    await open(putBuild(storage, `${bucket}/logs/unit/12`, { tests: { [TEST]: ERROR } }));
+    await page.getByRole("link", { name: "Search GitHub by test" }).waitFor();
+    assert.equal(await page.getByRole("link", { name: "Triage" }).count(), count);
+  }
+});
+
+pageTest("the best match is first, even if it is closed, and says that it is back", async ({ page, storage, api, open }) => {
+  const closed = { state: "closed", closed_at: "2026-11-05T10:00:00Z", body: ERROR };
+  api.issues = [issue(90, "Cart should roll over a puddle without spilling"), issue(77, TEST, closed)];
+  await open(build(storage));
+  await page.getByRole("link", { name: /#90/ }).waitFor();
+  assert.match((await page.locator(".issues li").allTextContents()).join("\n"), /^#77 .* closed 2026-11-05 back since it was closed .*\n#90 /);
+  await page.getByRole("button", { name: "File an issue" }).click();
+  assert.match(await page.getByLabel("Body").inputValue(), /This looks like #77, which was closed on 2026-11-05/);
+});
+
+const dropped = () => junit({ [TEST]: `${ERROR}\nIn [It] at: /go/src/k8s.io/kubernetes/cart.go:1` });
+
+pageTest("a dropped log's card says that it is not searched yet, and searches from there", async ({ page, api, choose, file }) => {
+  await choose(file("junit.xml", dropped()));
+  const card = page.locator("article");
+  await card.getByText("Not searched yet").waitFor();
+  const shown = await card.locator(".searches code").allTextContents();
+  api.intercept = (url, response) => url.pathname.startsWith("/search") && json(response, 500, { message: "Unicorn!" });
+  await card.getByRole("button", { name: "Search", exact: true }).click();
+  await card.getByText("Not known. GitHub answered with status 500: “Unicorn!”").waitFor();
+  Object.assign(api, { intercept: undefined, requests: [] });
+  await card.getByRole("button", { name: "Look again" }).click();
+  await card.getByText("None found in kubernetes/kubernetes").waitFor();
+  assert.deepEqual(paths(api, "/search").map(({ url }) => `GitHub: ${url.searchParams.get("q")}`), shown);
+});
+
+pageTest("the search resumes by itself when the rate limit ends", async ({ page, storage, api, open }) => {
+  api.issues = [issue(77, TEST)];
+  api.intercept = (_, response) => json(response, 429, { message: "rate limit" }, { ...EXPOSED, "retry-after": 1 });
+  await open(build(storage));
+  await page.getByText("It resumes in").first().waitFor();
+  api.intercept = undefined;
+  await page.getByRole("link", { name: /#77/ }).waitFor();
+});
+
+pageTest("adding a file keeps the chosen repository and its matches", async ({ page, api, choose, file }) => {
+  api.issues = [issue(77, TEST, { labels: [] })];
+  await choose(file("junit.xml", dropped()));
+  await page.getByLabel("Issues from").fill("acme/fleet");
+  await page.keyboard.press("Enter");
+  await page.locator(".searches", { hasText: "repo:acme/fleet" }).waitFor();
+  await page.getByRole("button", { name: "Search", exact: true }).click();
+  await page.getByRole("link", { name: /#77/ }).waitFor();
   const chooser = page.waitForEvent("filechooser");
   await page.getByRole("button", { name: "Add files" }).click();
-  await (await chooser).setFiles(file("issues.json", JSON.stringify([issue(77, TEST)])));
+  await (await chooser).setFiles(file("more.xml", junit({ "Van should park": "no room" })));
+  await page.locator("article", { hasText: "Van should park" }).waitFor();
+  await page.locator(".pill", { hasText: "#77" }).waitFor();
+  assert.equal(await page.getByLabel("Issues from").inputValue(), "acme/fleet");
+});
+
+pageTest("a token is taken as people paste it, a bad one changes nothing, and it can be removed", async ({ page, home }) => {
+  const saved = () => page.evaluate(() => sessionStorage.getItem("prowlight.token.1"));
+  const save = async (typed) => {
+    await page.getByRole("button", { name: "Settings" }).click();
+    await page.getByLabel("GitHub token").fill(typed);
+    await page.getByRole("button", { name: "Save" }).click();
+  };
+  await home();
+  await save(' Bearer "tok3n\u200b" ');
+  await page.getByText("The token is saved.").waitFor();
+  await save("tok…en");
+  await page.getByText("A token has no “…” in it. Nothing was changed.").waitFor();
+  assert.equal(await saved(), "tok3n");
+  await page.getByRole("button", { name: "Remove" }).click();
+  await page.getByText("There is no token now.").waitFor();
+  assert.equal(await saved(), null);
+});
+
+pageTest("a token that is refused is left out, with GitHub's own words", async ({ page, storage, api, open }) => {
+  api.issues = [issue(77, TEST)];
+  api.intercept = (_, response, { method, headers }) => method === "GET" && headers.authorization && json(response, 403, { message: "The organisation forbids long-lived tokens" });
+  await page.addInitScript(() => sessionStorage.setItem("prowlight.token.1", "tok3n"));
+  await open(build(storage));
   await page.getByRole("link", { name: /#77/ }).waitFor();
-  await page.getByRole("button", { name: "File an issue" }).click();
+  await page.getByText("forbids long-lived tokens”. Replace or remove it. It was asked again without the token.").waitFor();
+  assert.equal(paths(api, "/").filter(({ headers }) => headers.authorization).length, 1);
+});
+
+pageTest("a draft covers the whole problem, can be edited, and is a comment where an issue exists", async ({ page, choose, file, expand, copied }) => {
+  const message = `${ERROR} with token=Zx9q8Lm4Tr7`;
+  await choose([file("junit.xml", junit({ [TEST]: message, "Van should park": message })), file("issues.json", JSON.stringify([issue(77, TEST)]))]);
+  const card = await expand("Cart");
+  await card.getByRole("link", { name: /#77/ }).waitFor();
+  await card.getByRole("button", { name: "File an issue" }).click();
+  const comment = page.getByRole("link", { name: "Copy it, and open the issue" });
+  assert.equal(await comment.getAttribute("href"), "https://github.com/acme/fleet/issues/77#new_comment_field");
+  assert.match(await page.getByLabel("Comment").inputValue(), /^This has happened again\.[^]*Van should park/);
+
   await page.getByRole("button", { name: "Flaking Test" }).click();
-  await page.getByText(`[Flaking Test] ${TEST}`).waitFor();
+  assert.match(await page.getByLabel("Title").inputValue(), /^\[Flaking Test\] 2 tests: the front castor/);
+  await page.getByLabel("Title").fill("Castors & gutters");
   const form = new URL(await page.getByRole("link", { name: "Open the form on GitHub" }).getAttribute("href"));
-  assert.equal(form.pathname, "/acme/fleet/issues/new");
-  assert.deepEqual(await page.locator("dialog pre").allTextContents(), [...form.searchParams.values()]);
-  assert.match(form.searchParams.get("body"), /token=\[masked\]/);
+  assert.deepEqual([form.pathname, form.searchParams.get("title")], ["/acme/fleet/issues/new", "Castors & gutters"]);
+  assert.match(form.searchParams.get("body"), /Cart should roll[^]*Van should park[^]*token=\[masked\]/);
+  await page.getByLabel("Body").fill("long ".repeat(2000));
+  await page.getByText("too long for a link").waitFor();
+  assert.match(await copied(page.locator("dialog").getByRole("button", { name: "Copy as Markdown" })), /Castors & gutters[^]*long long/);
 });
 
 pageTest("a token that is removed in one tab leaves the others, and the cache", async ({ page, api, storage, host, open }) => {

@@ -44,6 +44,18 @@ test("a local log is searched for only with --search, and never with --offline",
   assert.deepEqual(await asked("--search"), ["/repos/acme/fleet/issues", "/search/issues"]);
 });
 
+test("the token follows a repository that moved, and every format has the best issue first", async () => {
+  const [name, error] = ["Cart should roll over a high kerb", "the front castor jammed against the gutter grating"];
+  Object.assign(world.api, { requests: [], issues: [issue(90, "Cart should roll over a puddle"), issue(77, name, { state: "closed", body: error })] });
+  world.api.intercept = (url, response) => url.pathname.startsWith("/repos/") && response.writeHead(301, { location: `/repositories/7/issues${url.search}` }).end();
+  for (const format of ["text", "json", "markdown", "html"]) {
+    const { stdout } = await world.run(["--format", format, "--repo", "acme/fleet", "-"], { input: junit({ [name]: error }), env: { GITHUB_TOKEN: "tok3n" } });
+    assert.deepEqual([...new Set(stdout.match(/(?<=issues\/)\d+/g))], ["77", "90"], format);
+  }
+  world.api.intercept = undefined;
+  assert.ok(world.api.requests.every(({ headers }) => headers.authorization === "Bearer tok3n"));
+});
+
 test("the status is 2 only when nothing could be read", async () => {
   const missing = await world.run(["--offline", "no-such-file"]);
   assert.deepEqual([missing.status, missing.stdout], [2, ""]);

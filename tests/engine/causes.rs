@@ -188,7 +188,8 @@ fn a_server_that_stops_is_one_problem_whatever_the_tests_say() {
 
 #[test]
 fn errors_that_most_tests_pass_through_are_no_outage() {
-    let log = [("artifacts/client.log", errors(5..60, "", "the metrics backend is away"))];
+    let log = ["artifacts/client.log", "artifacts/other.log"]
+        .map(|path| (path, errors(5..60, "", "the metrics backend is away")));
     let failed = [spec("cart", (6, 40), TIMED_OUT), spec("van", (6, 40), TIMED_OUT)];
     let with_passes = |count| {
         [
@@ -198,7 +199,82 @@ fn errors_that_most_tests_pass_through_are_no_outage() {
         .concat()
     };
     assert_eq!(cause(&build(&with_passes(2), &log), "cart").unwrap(), "the metrics backend is away");
-    assert_eq!(cause(&build(&with_passes(9), &log), "cart"), None);
+    assert_eq!(cause(&build(&with_passes(4), &log), "cart"), None);
+}
+
+/// As a container's runtime stores them.
+fn in_cri(log: String) -> String {
+    log.lines().map(|line| format!("2027-01-02T{}Z stderr F {line}\n", &line[6..21])).collect()
+}
+
+#[test]
+fn a_stop_lasts_until_the_next_start_in_the_same_log_or_the_next() {
+    let serving = |second| klog('I', second, "Serving securely on 127.0.0.1:10259");
+    let (first, second) = (in_cri(serving(0) + &klog('E', 20, "leaderelection lost")), in_cri(serving(60)));
+    let [old, new] = ["artifacts/pods/a/kube-scheduler/0.log", "artifacts/pods/a/kube-scheduler/1.log"];
+    for logs in [vec![(old, format!("{first}{second}"))], vec![(old, first), (new, second)]] {
+        let specs =
+            [spec("cart", (10, 40), TIMED_OUT), spec("van", (15, 45), TIMED_OUT), spec("till", (300, 330), TIMED_OUT)];
+        let report = build(&specs, &logs);
+        let expected = "kube-scheduler stopped at 10:00:20, and started again at 10:01:00: leaderelection lost";
+        assert_eq!((cause(&report, "van").as_deref(), cause(&report, "till")), (Some(expected), None));
+    }
+}
+
+#[test]
+fn routine_sights_are_no_cause() {
+    let lease = |seconds: std::ops::Range<u32>| {
+        let renewal =
+            |second| audit(second, "s", "update", ("leases", "kube-scheduler"), 200).replace("cart-100", "kube-system");
+        seconds.map(renewal).collect::<String>().replace("\"verb\"", "\"userAgent\":\"kube-scheduler/v1\",\"verb\"")
+    };
+    let lapsed = ("artifacts/audit-0.log", lease(0..9) + &audit(50, "tester", "create", ("pods", "a"), 201));
+    let optional = json!({"type": "SCAAvailable", "status": "False", "lastTransitionTime": stamp(1)});
+    let operator =
+        json!({"kind": "ClusterOperator", "metadata": {"name": "insights"}, "status": {"conditions": [optional]}});
+    let bound =
+        |pod| klog('I', 8, &format!("\"Successfully bound pod to node\" pod=\"cart-100/{pod}\" node=\"north\""));
+    let rolled = klog('I', 0, "ready") + &klog('I', 9, "Shutting down");
+    let cause_in = |files: &[_]| {
+        cause(&build(&[spec("cart", (0, 30), TIMED_OUT), spec("van", (0, 30), TIMED_OUT)], files), "cart")
+    };
+    assert_eq!(
+        cause_in(std::slice::from_ref(&lapsed)).unwrap(),
+        "kube-scheduler did not renew its lease after 10:00:08"
+    );
+    for files in [
+        vec![lapsed, ("artifacts/audit-1.log", lease(9..50))],
+        vec![("artifacts/clusteroperators.json", list(&[operator]))],
+        vec![("artifacts/scheduler.log", bound("oomkilled-target"))],
+        vec![
+            ("artifacts/events.json", list(&[warning("cart-100", 5, "Insufficient cpu")])),
+            ("artifacts/scheduler.log", bound("web")),
+        ],
+        vec![("artifacts/capi/manager.log", rolled.clone())],
+        vec![
+            ("artifacts/a/etcd.log", rolled),
+            ("artifacts/b/etcd.log", klog('I', 0, "ready") + &klog('I', 50, "compacted")),
+        ],
+    ] {
+        assert_eq!(cause_in(&files), None, "{}", files[0].0);
+    }
+}
+
+#[test]
+fn an_audit_records_object_stays_out_of_the_report() {
+    let mut record = audit(4, "tester", "create", ("secrets", "db"), 403);
+    record = record.replace("}\n", ",\"requestObject\":{\"data\":{\"db\":\"c2VzYW1l\"}}}\n");
+    let report = build(&[spec("cart", (0, 5), TIMED_OUT)], &[("artifacts/audit.log", record)]);
+    assert!(!report.failures[0].clues[0].text.contains("c2VzYW1l"));
+}
+
+#[test]
+fn a_junit_file_tells_when_a_silent_wait_ended() {
+    let case =
+        spec("cart", (0, 30), TIMED_OUT).replace("[FAILED] in [It] - a.go:1", "[FAILED] timed out\nIn [It] at: a.go:1");
+    let case = case.replacen('\n', "\nSTEP: waiting @ 01/02/27 10:00:01.5\n", 1);
+    let events = ("artifacts/events.json", list(&[warning("cart-100", 20, "no wheels are left")]));
+    assert!(cause(&build(&[case], &[events]), "cart").is_some());
 }
 
 #[test]

@@ -8,7 +8,9 @@ use futures::{SinkExt, StreamExt};
 use prowlight::limits::STALL_SECONDS;
 use prowlight::model::{Cause, Error};
 use prowlight::scan::Blob;
-use prowlight::sources::{Host, Response};
+use prowlight::sources::{Host, Response, Shelf};
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::io::{self, Read};
 use std::thread;
 use std::time::{Duration, SystemTime};
@@ -20,6 +22,8 @@ pub struct Native {
     /// Absent when offline.
     agent: Option<ureq::Agent>,
     scratch: Scratch,
+    /// For this run only, so that a second look for issues asks nothing twice.
+    cache: RefCell<HashMap<String, String>>,
 }
 
 impl Native {
@@ -28,15 +32,17 @@ impl Native {
         let patience = Some(Duration::from_secs(2 * u64::from(STALL_SECONDS)));
         let config = ureq::Agent::config_builder()
             .http_status_as_error(false)
+            // GitHub redirects a repository that was renamed.
+            .redirect_auth_headers(ureq::config::RedirectAuthHeaders::SameHost)
             .user_agent(concat!("prowlight/", env!("CARGO_PKG_VERSION")))
             .timeout_connect(patience)
             .timeout_recv_response(patience)
             .timeout_per_read(patience);
-        Self { agent: Some(config.build().into()), scratch }
+        Self { agent: Some(config.build().into()), ..Self::offline(scratch) }
     }
 
     pub fn offline(scratch: Scratch) -> Self {
-        Self { agent: None, scratch }
+        Self { agent: None, scratch, cache: RefCell::default() }
     }
 }
 
@@ -77,6 +83,14 @@ impl Host for Native {
 
     fn now(&self) -> i64 {
         SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as i64)
+    }
+
+    async fn recall(&self, _: Shelf, key: &str) -> Option<String> {
+        self.cache.borrow().get(key).cloned()
+    }
+
+    async fn remember(&self, _: Shelf, key: &str, text: String) {
+        self.cache.borrow_mut().insert(key.to_owned(), text);
     }
 }
 

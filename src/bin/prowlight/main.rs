@@ -196,6 +196,7 @@ async fn analyse(session: &Session, args: &ReportArgs, scratch: &Scratch) -> Res
 fn unfinished_lookups(session: &Session, args: &ReportArgs) -> Vec<String> {
     let state = session.state();
     let mut warnings = Vec::new();
+    warnings.extend(state.lookups.token_refusal.as_ref().map(ToString::to_string));
     if let Lookup::Stopped(error) = &state.lookups.issues {
         warnings.push(error.to_string());
     }

@@ -56,8 +56,8 @@ async fn handle(service: Rc<OnceCell<Service>>, message: MessageEvent) {
             rehearsal::run(is_first, || service.get().is_none()).await;
             asker.finish(Ok(Reply::Done));
         }
-        Request::Open { inputs, site, token } => {
-            let service = service.get_or_init(|| Service::new(&inputs, &site, token, asker));
+        Request::Open { inputs, site, token, choices } => {
+            let service = service.get_or_init(|| Service::new(&inputs, &site, token, choices, asker));
             if let Err(error) = service.open(inputs, blobs).await {
                 asker.finish(Err(error));
             }

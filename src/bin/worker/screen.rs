@@ -2,7 +2,7 @@
 
 use prowlight::model::{Failure, FailureId, Gap, Masked, Timeline};
 use prowlight::present::{self, listing};
-use prowlight::protocol::{Listing, Reply, Snapshot};
+use prowlight::protocol::{Choices, Listing, Reply, Snapshot};
 use prowlight::state::{Session, Stage};
 use std::collections::BTreeMap;
 
@@ -37,6 +37,7 @@ impl Screen {
         Reply::Snapshot(Box::new(Snapshot {
             overview: present::overview(report, LISTED_ITEMS),
             lookups: state.lookups.clone(),
+            choices: Choices { repo: state.options.repo.clone(), agreed_queries: state.options.agreed_queries.clone() },
             sections: listed.sections,
             cards,
             matching: listed.matching,

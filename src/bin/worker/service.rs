@@ -6,7 +6,7 @@ use crate::screen::Screen;
 use prowlight::lookups::Options;
 use prowlight::model::{Cause, Error};
 use prowlight::present;
-use prowlight::protocol::{self, Input, Offered, Reply, Request, View};
+use prowlight::protocol::{self, Choices, Input, Offered, Reply, Request, View};
 use prowlight::scan::Blob;
 use prowlight::sources::resolve::Source;
 use prowlight::sources::{File, Host, Site};
@@ -32,7 +32,7 @@ pub struct Service {
 }
 
 impl Service {
-    pub fn new(inputs: &[Input], site: &str, token: Option<String>, opener: Asker) -> Self {
+    pub fn new(inputs: &[Input], site: &str, token: Option<String>, choices: Choices, opener: Asker) -> Self {
         let site = Site::parse(site);
         let is_served = inputs.iter().any(|input| matches!(input, Input::Served(_)));
         let options = Options {
@@ -40,6 +40,8 @@ impl Service {
             log_budget: if is_served { u64::MAX } else { LOG_BUDGET },
             // It may be meant for a GitHub that only the broken settings name.
             token: if site.is_ok() { token } else { None },
+            repo: choices.repo,
+            agreed_queries: choices.agreed_queries,
             ..Options::default()
         };
         let screen = Rc::<RefCell<Screen>>::default();
@@ -88,7 +90,7 @@ impl Service {
             Request::SetToken(_) if self.site_problem.is_some() => {}
             Request::SetToken(token) => session.set_token(token).await,
             Request::FindIssues => session.find_issues().await,
-            Request::SendQueries => session.send_shown_queries().await,
+            Request::SendQueries(queries) => session.send_queries(queries).await,
             Request::FetchLargeLogs => session.fetch_large_logs().await,
             Request::ResolveIssue(url) => session.resolve_issue(url).await?,
             Request::ListChanges(id) => session.list_changes(id).await?,

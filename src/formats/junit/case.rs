@@ -153,6 +153,7 @@ impl Case {
                 container: container.unwrap_or_default(),
                 message: &message,
             }),
+            written_name: (name != self.name).then(|| self.name.clone()),
             name,
             suite: suite.map(str::to_owned),
             message,

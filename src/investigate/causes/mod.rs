@@ -1,6 +1,7 @@
 //! Says why each test failed, as far as the cluster shows it. `own` weighs what happened to a test's own objects,
 //! and `outage` what happened to all. `noise` knows what passing tests have too. `docs/causes.md` gives the reasons.
 
+mod endings;
 mod noise;
 mod outage;
 mod own;
@@ -130,20 +131,24 @@ impl<'a> Cluster<'a> {
 /// Moves each file's times into the tests' zone. One that names no test's object is taken to be like most.
 pub fn align(files: &mut [Observed], tests: &[Test]) {
     files.iter_mut().for_each(|file| file.set_shift(0));
-    let mut starts: HashMap<&String, i64> = HashMap::default();
-    for (namespace, start) in tests.iter().filter_map(|test| Some((test.namespace()?, test.window?.0))) {
+    let mut windows: HashMap<&String, (i64, i64)> = HashMap::default();
+    for (namespace, window) in tests.iter().filter_map(|test| Some((test.namespace()?, test.window?))) {
         let aliases = files.iter().filter_map(|file| file.aliases.get(namespace)).flatten();
-        starts.extend(aliases.chain([namespace]).map(|name| (name, start)));
+        windows.extend(aliases.chain([namespace]).map(|name| (name, window)));
     }
     let shift_of = |file: &Observed| {
         let in_sightings =
             file.sightings.iter().filter_map(|sighting| Some((sighting.names.last()?, sighting.first()?)));
         let seen = file.first_seen.iter().map(|(name, time)| (name, *time)).chain(in_sightings);
-        commonest(seen.filter_map(|(name, time)| zones::shift(time, *starts.get(name)?)))
+        commonest(seen.filter_map(|(name, time)| shift_into(*windows.get(name)?, time)))
     };
     let shifts: Vec<Option<i64>> = files.iter().map(shift_of).collect();
     let usual = commonest(shifts.iter().flatten().copied()).unwrap_or(0);
     files.iter_mut().zip(shifts).for_each(|(file, shift)| file.set_shift(shift.unwrap_or(usual)));
+}
+
+fn shift_into((start, end): (i64, i64), time: i64) -> Option<i64> {
+    if (start - SKEW..=end + SKEW).contains(&time) { Some(0) } else { zones::shift(time, start) }
 }
 
 fn commonest(shifts: impl Iterator<Item = i64>) -> Option<i64> {

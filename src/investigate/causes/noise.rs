@@ -22,6 +22,8 @@ pub struct Noise {
     counts: HashMap<u64, usize>,
     /// What a passing build said only while its cluster came up.
     at_start: HashSet<u64>,
+    /// With which its processes ended.
+    last_words: HashSet<u64>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -44,6 +46,7 @@ fn said_of_object(sighting: &Sighting) -> u64 {
 impl Noise {
     pub fn of_passing_build(files: &[Observed]) -> Self {
         let mut noise = Self { has_passing_build: !files.is_empty(), ..Self::default() };
+        noise.last_words.extend(files.iter().flat_map(|file| &file.life.last_words).map(said));
         let first_test = files.iter().filter_map(|file| file.first_test).min();
         for sighting in files.iter().flat_map(|file| &file.sightings) {
             let is_early = sighting.times.zip(first_test).is_some_and(|((_, last), first_test)| last < first_test);
@@ -83,6 +86,10 @@ impl Noise {
             None if self.has_passing_build => Novelty::New,
             None => Novelty::Unknown,
         }
+    }
+
+    pub fn has_last_words(&self, sighting: &Sighting) -> bool {
+        self.last_words.contains(&said(sighting))
     }
 
     pub fn is_usual_at_start(&self, sighting: &Sighting) -> bool {

@@ -2,9 +2,8 @@
 //! an error that began everywhere at once.
 
 use super::own::Found;
-use super::{Cluster, SKEW, Seen, Test};
-use crate::investigate::observe::{Observed, Sighting, Sort};
-use crate::labels::clock_label;
+use super::{Cluster, SKEW, Seen, Test, endings};
+use crate::investigate::observe::{Sighting, Sort};
 use crate::model::{Clue, Masked};
 use crate::vocabulary::said;
 use crate::vocabulary::tokens::sentence_key;
@@ -14,7 +13,7 @@ use foldhash::{HashMap, HashSet};
 const BURST_LINES: usize = 5;
 /// A test may fail this long after a burst, or as long again as the burst lasted.
 const AFTERMATH: i64 = 15_000;
-/// If more tests than this passed during it for each that fell, it was no outage.
+/// If more tests than this passed during a stop for each that fell, it was no outage. For errors, one is enough.
 const SPARED_FOR_EACH: usize = 3;
 /// A line says that a node left, but not for how long.
 const NODE_RECOVERY: i64 = 120_000;
@@ -29,15 +28,14 @@ pub struct Outage<'a> {
     /// The log that shows its own process ending, and how.
     pub ending: Option<(Seen<'a>, Ending)>,
     /// The words of the error that it caused.
-    error: Vec<String>,
+    pub(super) error: Vec<String>,
     /// It can only have felled tests with a pod on this node.
-    node: Option<&'a str>,
+    pub(super) node: Option<&'a str>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Ending {
     Stopped,
-    Restarted,
     /// Its lease lapsed, so it stopped or hung.
     FellSilent,
 }
@@ -55,7 +53,7 @@ pub fn find<'a>(cluster: &Cluster<'a>) -> Vec<Outage<'a>> {
     unusual.sort_by_key(|Seen { file, sighting }| (sighting.first(), &file.source, sighting.line));
 
     let mut outages = bursts(&unusual, cluster.noise.has_passing_build, start);
-    let stops: Vec<Outage> = cluster.files.iter().flat_map(|file| endings(file, &outages)).collect();
+    let stops = endings::find(cluster, &outages);
     // A refused connection is the server's stop, seen from outside.
     outages.retain(|burst| stops.iter().all(|stop| stop.error != burst.error));
     outages.extend(stops.into_iter().chain(states(&unusual)));
@@ -73,12 +71,12 @@ fn error_of(sighting: &Sighting) -> Vec<String> {
 }
 
 impl<'a> Outage<'a> {
-    fn at(seen: Seen<'a>) -> Self {
+    pub(super) fn at(seen: Seen<'a>) -> Self {
         let start = seen.sighting.first().unwrap_or(0);
         Self { clue: seen.clue(), start, end: None, ending: None, error: Vec::new(), node: None }
     }
 
-    fn titled(mut self, title: String) -> Self {
+    pub(super) fn titled(mut self, title: String) -> Self {
         self.clue.gist = Masked::new(title);
         self
     }
@@ -90,12 +88,13 @@ impl<'a> Outage<'a> {
             tests().filter(|(_, (test, own))| self.may_have_felled(test, own)).map(|(at, _)| at).collect();
         let end = self.end.unwrap_or(i64::MAX);
         let spared = cluster.passes.iter().filter(|(from, to)| *from > self.start && *to < end).count();
-        // Without the times of those that passed, only a new error or a stop speaks for itself.
-        let is_borne_out = !cluster.passes.is_empty() || self.ending.is_some() || cluster.noise.has_passing_build;
+        // Without the times of those that passed, only a new error speaks for itself.
+        let is_borne_out = !cluster.passes.is_empty() || cluster.noise.has_passing_build;
         let is_outage = match self.node {
             // The tests on other nodes pass.
             Some(_) => spared <= SPARED_FOR_EACH * fell.len() * cluster.nodes().max(1),
-            None => spared <= SPARED_FOR_EACH * fell.len() && fell.len() >= 2 && is_borne_out,
+            None if self.ending.is_some() => spared <= SPARED_FOR_EACH * fell.len() && fell.len() >= 2,
+            None => spared <= fell.len() && fell.len() >= 2 && is_borne_out,
         };
         if is_outage {
             return fell;
@@ -137,7 +136,10 @@ fn bursts<'a>(unusual: &[Seen<'a>], has_passing_build: bool, first_test: i64) ->
         let outside = || all.iter().filter(|seen| seen.sighting.test_namespace().is_none());
         // The server also logs one test's trouble without saying whose it is.
         let is_one_tests = tests.len() == 1 && outside().all(|seen| seen.sighting.namespace.is_none());
-        let is_chronic = !has_passing_build && all[0].sighting.first()? < first_test;
+        // With no passing build to show that it is new, it must begin during the tests, and concern a second component.
+        let is_confined =
+            all.iter().all(|seen| seen.file.source == all[0].file.source) && !error.ends_with(&["refused".to_owned()]);
+        let is_chronic = !has_passing_build && (all[0].sighting.first()? < first_test || is_confined);
         let is_spread = tests.len() >= 3 || outside().next().is_some() && !is_one_tests;
         let (start, end) = (all[0].sighting.first()?, all.iter().filter_map(|seen| Some(seen.sighting.times?.1)).max());
         let outage = Outage { error, start, end, ..Outage::at(*outside().next().unwrap_or(&all[0])) };
@@ -147,70 +149,6 @@ fn bursts<'a>(unusual: &[Seen<'a>], has_passing_build: bool, first_test: i64) ->
     let mut bursts: Vec<Outage> = by_error.into_iter().filter_map(burst).collect();
     bursts.sort_by_cached_key(|burst| (burst.start, burst.clue.source.clone(), burst.clue.line));
     bursts
-}
-
-/// A log that is quiet has not stopped: it must say so, or its port must refuse connections from then on.
-fn endings<'a>(file: &'a Observed, bursts: &[Outage]) -> Vec<Outage<'a>> {
-    let (life, name) = (&file.life, file.component());
-    let refusal = |from: i64, to: i64| {
-        let port =
-            |burst: &Outage| regex!(r":(\d+): connect: connection refused").captures(&burst.clue.text)?[1].parse().ok();
-        let is_own = |burst: &&Outage| {
-            port(burst).is_some_and(|port| life.ports.contains(&port) || usual_port(name) == Some(port))
-        };
-        bursts.iter().filter(is_own).find(|burst| (from..to).contains(&burst.start))
-    };
-    let ended = |sighting: &'a Sighting, ending| Outage {
-        ending: Some((Seen { file, sighting }, ending)),
-        ..Outage::at(Seen { file, sighting })
-    };
-    let seen_outside = |outage: Outage<'a>, burst: &Outage| Outage { error: burst.error.clone(), ..outage };
-    let mut outages = Vec::new();
-    if let Some(last) = &life.last_line {
-        let since = life.last_words.as_ref().unwrap_or(last).first().unwrap_or(0);
-        match (&life.last_words, refusal(since - SKEW, i64::MAX)) {
-            (Some(words), refused) if refused.is_some() || is_central(name) => {
-                let stop = ended(words, Ending::Stopped).titled(format!(
-                    "{name} stopped at {}: {}",
-                    clock_label(since),
-                    words.said.trim_matches('"')
-                ));
-                outages.push(if let Some(burst) = refused { seen_outside(stop, burst) } else { stop });
-            }
-            (None, Some(burst)) => {
-                let stop = Outage { clue: burst.clue.clone(), start: burst.start, ..ended(last, Ending::Stopped) };
-                let title = format!("{name} stopped at {}, and its port refused connections", clock_label(burst.start));
-                outages.push(seen_outside(stop.titled(title), burst));
-            }
-            _ => {}
-        }
-    }
-    for restart in &life.restarts {
-        let back = restart.first().unwrap_or(0);
-        let outage = Outage { end: Some(back), ..ended(restart, Ending::Restarted) };
-        let outage = match refusal(i64::MIN, back) {
-            Some(burst) => seen_outside(Outage { clue: burst.clue.clone(), start: burst.start, ..outage }, burst),
-            None if is_central(name) => outage,
-            None => continue,
-        };
-        outages.push(outage.titled(format!("{name} went down, and started again at {}", clock_label(back))));
-    }
-    for lease in &life.lapsed_leases {
-        let (holder, since) = (lease.object.as_deref().unwrap_or_default(), clock_label(lease.first().unwrap_or(0)));
-        outages
-            .push(ended(lease, Ending::FellSilent).titled(format!("{holder} did not renew its lease after {since}")));
-    }
-    outages
-}
-
-/// A log that was rotated has lost the line that announces it.
-fn usual_port(component: &str) -> Option<u16> {
-    [("kube-apiserver", 6443), ("etcd", 2379)].into_iter().find(|(name, _)| *name == component).map(|(_, port)| port)
-}
-
-/// Tests depend on these. Any other pod may well be done with its work.
-fn is_central(component: &str) -> bool {
-    regex!(r"apiserver$|etcd$|scheduler$|manager$|kubelet|containerd|crio").is_match(component)
 }
 
 /// For each node and each service, the first sign that it was down.

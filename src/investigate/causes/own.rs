@@ -134,6 +134,18 @@ impl<'a> Index<'a> {
         all
     }
 
+    /// Its object got further afterwards, and before the test failed.
+    fn was_overcome(&self, sighting: &Sighting, test: &Test) -> bool {
+        let Sighting { namespace: Some(namespace), object: Some(object), times: Some((_, last)), .. } = sighting else {
+            return false;
+        };
+        let is_obstacle = !sighting.is_state && !takes_away(sighting.sort) && sighting.sort != Sort::Change;
+        let in_time = last + 1..test.window.map_or(i64::MAX, |(_, failed)| failed - SKEW);
+        let key = (namespace.clone(), object.clone());
+        is_obstacle
+            && self.cluster.files.iter().filter_map(|file| file.recoveries.get(&key)).any(|time| in_time.contains(time))
+    }
+
     /// Nothing, if it cannot be a cause.
     fn weight(&self, Seen { file, sighting }: Seen, test: &Test, has_wrong_value: bool) -> Option<i32> {
         let said = &sighting.said;
@@ -144,6 +156,9 @@ impl<'a> Index<'a> {
             Novelty::New => 1,
         };
         if ROUTINE.any().find(said).is_some_and(|phrase| !test.message.contains(phrase.as_str())) {
+            return None;
+        }
+        if self.was_overcome(sighting, test) {
             return None;
         }
         let is_named = sighting.object.as_deref().is_some_and(|object| test.message.contains(stem(object)));
@@ -162,8 +177,11 @@ impl<'a> Index<'a> {
 }
 
 fn may_be_cause(sighting: &Sighting, has_wrong_value: bool) -> bool {
-    let takes_away = matches!(sighting.sort, Sort::Removal | Sort::Deletion | Sort::Disruption);
-    takes_away || !has_wrong_value && sighting.sort != Sort::Unready
+    takes_away(sighting.sort) || !has_wrong_value && sighting.sort != Sort::Unready
+}
+
+fn takes_away(sort: Sort) -> bool {
+    matches!(sort, Sort::Removal | Sort::Deletion | Sort::Disruption)
 }
 
 fn by_sort(sort: Sort) -> i32 {

@@ -191,13 +191,13 @@ impl Audit {
     }
 
     pub fn finish(self, observed: &mut Observed) {
-        for (name, lease) in self.leases.into_iter().filter(|(_, lease)| lease.renewals >= 3) {
-            let interval = (lease.last - lease.first) / (lease.renewals - 1);
-            if self.end - lease.last > LEAST_LAPSE.max(MISSED_RENEWALS * interval) {
-                let sighting = Sighting::of_line(Sort::Error, lease.line, &lossy(&lease.text), Some(lease.last));
-                observed.life.lapsed_leases.push(Sighting { object: Some(name), ..sighting });
-            }
+        for (name, lease) in self.leases {
+            let interval = (lease.last - lease.first).checked_div(lease.renewals - 1).filter(|_| lease.renewals >= 3);
+            let due = interval.map_or(self.end, |interval| lease.last + LEAST_LAPSE.max(MISSED_RENEWALS * interval));
+            let sighting = Sighting::of_line(Sort::Error, lease.line, &lossy(&lease.text), None);
+            observed.life.leases.push(Sighting { object: Some(name), times: Some((lease.last, due)), ..sighting });
         }
-        observed.life.lapsed_leases.sort_by_key(|sighting| sighting.line);
+        observed.life.leases.sort_by_key(|sighting| sighting.line);
+        observed.life.last_request = Some(self.end);
     }
 }

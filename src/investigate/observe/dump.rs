@@ -1,6 +1,6 @@
 //! A dump in JSON or YAML: a list of the cluster's objects, one object, or OpenShift's intervals.
 
-use super::{Names, Observed, Sighting, Sort, interval, resource};
+use super::{Names, Observed, Sighting, Sort, interval, resource, wording};
 use crate::model::{Cause, Error, Masked};
 use crate::scan::count_lines;
 use crate::text::indent_of;
@@ -21,6 +21,9 @@ pub fn observe(source: &Masked, text: &str, names: &Names) -> (Observed, Option<
         let found = names.within(&statement.text);
         observed.learn(&statement.text, &found, statement.times.map(|(first, _)| first));
         observed.saw_namespace(statement.namespace, statement.times.map(|(first, _)| first));
+        if !found.is_empty() && wording::is_progress(&statement.text) {
+            observed.saw_recovery(statement.namespace, statement.object, statement.times.map(|(_, last)| last));
+        }
         match statement.sort {
             Sort::Plain if statement.is_passed_test => observed.passes.extend(statement.times),
             Sort::Plain => {}

@@ -55,6 +55,10 @@ impl<'a> LogReader<'a> {
             let read = |(number, line)| audit.line(number, line, self.names, &mut self.observed);
             return (before + 1..).zip(lines_of(block)).for_each(read);
         }
+        if before == 0 {
+            self.observed.life.first_time =
+                lines_of(block).take(20).find_map(|line| self.clock.second_of(&text_of(line)));
+        }
         let (mut suspect, mut named) = (Vec::new(), Vec::new());
         self.names.suspects.lines(block, |at, _| suspect.push(at));
         self.names.matcher.lines(block, |at, _| named.push(at));
@@ -62,7 +66,7 @@ impl<'a> LogReader<'a> {
         let (mut offset, mut tail) = (0, None);
         for (at, line) in (0..).zip(lines_of(block)) {
             let (is_suspect, is_named) = (suspect.next_if_eq(&at).is_some(), named.next_if_eq(&at).is_some());
-            if is_suspect || is_named || matches!(line, [b'E' | b'W' | b'F', b'0' | b'1', ..] | [b'p', b'a', ..]) {
+            if is_suspect || is_named || wording::has_high_level(line) {
                 self.line(before + at + 1, &text_of(line), is_named);
             }
             if tail.is_none() && block.len() - offset <= TAIL_BYTES {
@@ -83,6 +87,9 @@ impl<'a> LogReader<'a> {
         }
         let (namespace, object) = names::subject(line);
         self.observed.saw_namespace(namespace, time);
+        if !found.is_empty() && wording::is_progress(line) {
+            self.observed.saw_recovery(namespace, object, time);
+        }
         if namespace.is_none() && wording::may_tell_port(line) {
             self.note_port(number, line, time);
         }

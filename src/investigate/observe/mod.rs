@@ -13,6 +13,7 @@ mod wording;
 
 pub use log::LogReader;
 pub use names::Names;
+pub use wording::is_farewell;
 
 use super::clues;
 use crate::model::{Clue, Masked};
@@ -117,6 +118,8 @@ pub struct Observed {
     /// When each of those names first came up, and when any test's namespace did.
     pub first_seen: HashMap<String, i64>,
     pub first_test: Option<i64>,
+    /// When each object, by its namespace and name, was last said to have got further: placed, started, ready.
+    pub recoveries: HashMap<(String, String), i64>,
     pub life: Life,
     /// The tests that a monitor saw pass, from and to.
     pub passes: Vec<(i64, i64)>,
@@ -134,8 +137,10 @@ pub struct Life {
     /// The last line that has a time, and the line with which it began to exit, if it did.
     pub last_line: Option<Sighting>,
     pub last_words: Option<Sighting>,
-    /// From an audit log: the last renewal of each lease that was then left to lapse.
-    pub lapsed_leases: Vec<Sighting>,
+    pub first_time: Option<i64>,
+    /// From an audit log: each lease's last renewal, up to when the next was due at the latest, and the log's end.
+    pub leases: Vec<Sighting>,
+    pub last_request: Option<i64>,
 }
 
 impl Observed {
@@ -202,6 +207,13 @@ impl Observed {
         }
     }
 
+    fn saw_recovery(&mut self, namespace: Option<&str>, object: Option<&str>, time: Option<i64>) {
+        if let (Some(namespace), Some(object), Some(time)) = (namespace, object, time) {
+            let latest = self.recoveries.entry((namespace.to_owned(), object.to_owned())).or_insert(time);
+            *latest = time.max(*latest);
+        }
+    }
+
     fn saw_namespace(&mut self, namespace: Option<&str>, time: Option<i64>) {
         let is_earlier = time.is_some() && self.first_test.is_none_or(|first| time < Some(first));
         if is_earlier && namespace.is_some_and(super::objects::is_generated) {
@@ -212,18 +224,21 @@ impl Observed {
     /// Makes all its times this much later than the file has them.
     pub fn set_shift(&mut self, shift: i64) {
         let by = shift - std::mem::replace(&mut self.shift, shift);
-        let Life { restarts, last_line, last_words, lapsed_leases, .. } = &mut self.life;
-        let all = self.sightings.iter_mut().chain(restarts).chain(last_line).chain(last_words).chain(lapsed_leases);
+        let Life { restarts, last_line, last_words, leases, first_time, last_request, .. } = &mut self.life;
+        let all = self.sightings.iter_mut().chain(restarts).chain(last_line).chain(last_words).chain(leases);
         let times = all.filter_map(|sighting| sighting.times.as_mut()).chain(&mut self.passes);
         times.for_each(|(first, last)| (*first, *last) = (*first + by, *last + by));
-        self.first_seen.values_mut().chain(&mut self.first_test).for_each(|time| *time += by);
+        let moments = [&mut self.first_test, first_time, last_request].into_iter().flatten();
+        self.first_seen.values_mut().chain(self.recoveries.values_mut()).chain(moments).for_each(|time| *time += by);
     }
 
     /// The component that wrote it, as far as its path tells.
     pub fn component(&self) -> &str {
         let is_telling = |part: &&str| !part.starts_with(|first: char| first.is_ascii_digit());
         let name = self.source.rsplit('/').find(is_telling).unwrap_or(&self.source);
-        let name = name.split('.').next().unwrap_or(name);
+        let name = &name[..regex!(r"(-[0-9a-f]{64})?\.(log|txt|json|ya?ml|gz)")
+            .find(name)
+            .map_or(name.len(), |ending| ending.start())];
         // OpenShift writes NAMESPACE_POD_CONTAINER.
         name.trim_end_matches("_previous").rsplit('_').find(is_telling).unwrap_or(name)
     }

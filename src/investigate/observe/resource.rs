@@ -100,16 +100,15 @@ fn condition<'a>(condition: &'a Value, kind: &str) -> Option<Statement<'a>> {
         regex!("Ready|Available|Scheduled|Healthy|Succeeded|Active|Able|Accepted|Established|Allowed").is_match(name)
             || name == "Progressing" && kind == "Deployment";
     let is_bad = if is_bad_if_true { status == "True" } else { is_good_if_true && status != "True" };
-    if !is_bad && reason != "DeploymentPaused" || reason.contains("Completed") || name == "ContainersReady" {
-        return None;
-    }
+    let is_paused = reason == "DeploymentPaused";
     let sort = match kind {
+        "Pod" if name == "Ready" && !is_bad => Sort::Plain,
+        _ if !is_bad && !is_paused || reason.contains("Completed") || name == "ContainersReady" => return None,
         "Node" => Sort::NodeDown,
-        "ClusterOperator" => Sort::Downtime,
+        // An operator's other conditions are its own business.
+        "ClusterOperator" => matches!(name, "Available" | "Degraded").then_some(Sort::Downtime)?,
         _ if name == "DisruptionTarget" => Sort::Disruption,
-        _ if is_bad_if_true || !name.contains("Ready") && !name.contains("Available") || names_cause(message) => {
-            Sort::Fault
-        }
+        _ if is_bad_if_true || is_paused || name == "PodScheduled" || names_cause(message) => Sort::Fault,
         _ => Sort::Unready,
     };
     let since = if status == "Unknown" { "lastHeartbeatTime" } else { "lastTransitionTime" };

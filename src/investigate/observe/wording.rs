@@ -8,8 +8,19 @@ use crate::vocabulary::trouble::{names_cause, reports_trouble};
 
 /// Beside those with a level above information, and those of the failed tests, the lines with one of these are read.
 /// They are few and plain, so that each is found by SIMD.
-pub const SUSPECTS: [&str; 10] =
-    ["err=", "rror", "Warning", "warn", "]: E", "]: W", "NotReady", "unresponsive", "erving", "istening"];
+pub const SUSPECTS: [&str; 9] =
+    ["err=", "rror", "Warning", "warn", "panic: ", "NotReady", "unresponsive", "erving", "istening"];
+
+/// Whether it has klog's header with a level above information, perhaps behind the journal's or a container's prefix.
+pub fn has_high_level(line: &[u8]) -> bool {
+    const PREFIX_BYTES: usize = 110;
+    let level = |text: &[u8]| {
+        matches!(text, [b'I' | b'W' | b'E' | b'F', b'0' | b'1', b'0'..=b'9', _, _, b' ', ..]).then(|| text[0])
+    };
+    let behind_prefix =
+        || memchr::memchr_iter(b' ', &line[..line.len().min(PREFIX_BYTES)]).find_map(|at| level(&line[at + 1..]));
+    level(line).or_else(behind_prefix).is_some_and(|level| level != b'I')
+}
 
 pub fn of_line(line: &str, said: &str) -> Sort {
     let is_event = line.contains("Event occurred") || line.contains("Event(v1.");
@@ -42,8 +53,18 @@ fn of_normal_event(message: &str) -> Sort {
     if lacks || reports_trouble(message) { Sort::Notice } else { Sort::Plain }
 }
 
+/// As words of their own, and not as parts of a name.
 fn is_disruption(text: &str) -> bool {
-    regex!(r"(?i-u:\b(preempted|evicted|evicting|oom-?kill\w*)\b)|Marking for deletion|Deleting pod.*eviction")
+    let said = regex!(concat!(
+        r"(^|[^\w/-])(?i-u:preempted|evicted|evicting|oomkilled|oom-kill(er)?)($|[^\w/-])",
+        "|Marking for deletion|Deleting pod.*taint-eviction"
+    ));
+    said.is_match(text)
+}
+
+/// After this, what held the object up before is over.
+pub fn is_progress(text: &str) -> bool {
+    regex!("Successfully (assigned|bound|provisioned|pulled)|Started container|Container started|Ready=True")
         .is_match(text)
 }
 

@@ -24,6 +24,7 @@ impl Matches {
     pub fn of(context: &Context, index: &Index) -> Self {
         let (report, evidence) = (&context.report, &context.evidence);
         let repo = report.repo.as_deref();
+        let started = report.build().and_then(|build| build.started.as_ref());
         let own_issue = context.input.own_issue.as_ref();
         let own_url = own_issue.and_then(|(repo, number)| IssueRef { repo: None, number: *number }.url(Some(repo)));
         let is_own = |issue: &IssueMatch| own_url.is_some() && issue.url.as_deref() == own_url.as_deref();
@@ -36,12 +37,16 @@ impl Matches {
             let mentions = case.merged.findings.iter().flat_map(|finding| &finding.mentions);
             let mut candidates: Vec<IssueMatch> = mentions.map(|mention| named(mention, index, repo)).collect();
             if at < LOOKED_UP_FAILURES && !index.is_empty() {
-                candidates.extend(related::rank(index, &Sought { failure, symptom: &case.symptom, build: report.build(), repo }));
+                candidates.extend(related::rank(
+                    index,
+                    &Sought { failure, symptom: &case.symptom, build: report.build(), repo },
+                ));
             }
             let mut issues: Vec<IssueMatch> = Vec::new();
             for issue in candidates.into_iter().filter(|issue| !is_own(issue)) {
                 if issues.iter().all(|other| other.key != issue.key) {
-                    issues.push(issue);
+                    let was_closed = issue.closed_at.as_ref().is_some_and(|closed| Some(closed) < started);
+                    issues.push(IssueMatch { is_back: was_closed && issue.strength == Strength::Strong, ..issue });
                 }
             }
             if !issues.is_empty() {
@@ -106,11 +111,20 @@ pub fn of_group(members: &[Failure]) -> Vec<IssueMatch> {
         return Vec::new();
     }
     let mut ranks: BTreeMap<&str, (Vec<usize>, &IssueMatch)> = BTreeMap::new();
-    for (rank, issue) in members.iter().flat_map(|failure| failure.issues.iter().enumerate()).filter(|(_, issue)| issue.same_error) {
+    for (rank, issue) in
+        members.iter().flat_map(|failure| failure.issues.iter().enumerate()).filter(|(_, issue)| issue.same_error)
+    {
         ranks.entry(&issue.key).or_insert((Vec::new(), issue)).0.push(rank);
     }
-    let mut shared: Vec<_> = ranks.into_values().filter(|(ranks, _)| ranks.len() * 2 > members.len().min(LOOKED_UP_FAILURES)).collect();
+    let mut shared: Vec<_> =
+        ranks.into_values().filter(|(ranks, _)| ranks.len() * 2 > members.len().min(LOOKED_UP_FAILURES)).collect();
     shared.sort_by_cached_key(|(ranks, _)| (std::cmp::Reverse(ranks.len()), ranks.iter().sum::<usize>()));
-    let why = |issue: &IssueMatch| Masked::literal(if issue.why.contains("same cause") { "same cause" } else { "same error" });
-    shared.into_iter().take(ISSUES_OF_A_GROUP).map(|(_, issue)| IssueMatch { why: why(issue), ..issue.clone() }).collect()
+    let why = |issue: &IssueMatch| {
+        Masked::literal(if issue.why.contains("same cause") { "same cause" } else { "same error" })
+    };
+    shared
+        .into_iter()
+        .take(ISSUES_OF_A_GROUP)
+        .map(|(_, issue)| IssueMatch { why: why(issue), ..issue.clone() })
+        .collect()
 }

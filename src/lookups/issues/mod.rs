@@ -2,6 +2,8 @@
 
 mod matches;
 mod repo;
+pub mod searches;
+mod sippy;
 
 pub use matches::{Matches, of_group};
 pub use repo::choose_repo;
@@ -9,34 +11,57 @@ pub use repo::choose_repo;
 use super::{Context, Patch};
 use crate::labels::thousands;
 use crate::limits::LOOKED_UP_FAILURES;
-use crate::model::{Error, Failure, Kind, Masked};
+use crate::model::{Error, Failure, FailureId, Masked};
 use crate::protocol::Lookup;
-use crate::related::{Index, Issue, queries};
-use crate::sources::sippy;
+use crate::related::{Index, Issue};
+use crate::sources::github::GitHub;
 use foldhash::HashSet;
+use searches::{Search, may_send_any_text};
 use std::rc::Rc;
 
 /// Leaves some of the minute's ten searches for the next build.
 const SEARCHES: usize = 6;
 const SEARCHES_WITH_TOKEN: usize = 20;
-const SIPPY_TESTS: usize = 20;
-const BUGS_OF_A_TEST: usize = 5;
+
+pub struct Ending {
+    pub status: Lookup,
+    /// The failures for which nothing is left to search.
+    pub searched: HashSet<FailureId>,
+    /// These are as in `Lookups`.
+    pub unsent_queries: Vec<String>,
+    pub token_refusal: Option<Error>,
+    pub resumes: Option<i64>,
+}
 
 /// `given` are the issues that came as files. `interim` gets what is found on the way.
 pub async fn find(context: &Context<'_>, given: Rc<Index>, interim: &dyn Fn(Patch)) -> Vec<Patch> {
-    let has_given = !given.is_empty();
+    let (report, has_given) = (&context.report, !given.is_empty());
+    let github = context.github();
     let mut pool = Pool { context, matches: Matches::of(context, &given), index: given, interim };
     interim(Patch::Matches(pool.matches.clone()));
-    let mut unsent_queries = Vec::new();
-    let (asked, unsent_tests) = futures::join!(pool.ask_github(&mut unsent_queries), ask_sippy(context, interim));
-    unsent_queries.extend(unsent_tests);
-    let status = match asked {
-        Ok(has_asked) if has_asked || has_given => Lookup::Done,
-        Ok(_) => Lookup::Idle,
-        Err(error) => Lookup::Stopped(error),
+    let (mut on_github, mut on_sippy) = (Tally::default(), Tally::default());
+    let (listed, asked_sippy) =
+        futures::join!(pool.ask_github(&github, &mut on_github), sippy::ask(context, &mut on_sippy, interim));
+
+    let is_searched = |failure: &&Failure| {
+        let is_settled = |search: &Search| match search {
+            Search::GitHub(_) => on_github.made.contains(search) || pool.matches.has_strong(failure.id),
+            Search::Sippy(_) => on_sippy.made.contains(search),
+        };
+        searches::of(failure, report, &context.evidence, &context.platform.site).iter().all(is_settled)
     };
-    let mut patches = vec![Patch::IssuesEnded { status, unsent_queries }];
-    if context.report.failures.len() > LOOKED_UP_FAILURES {
+    let has_looked = listed == Ok(true) || !on_github.made.is_empty() && listed.is_ok();
+    let looked_up = report.failures.iter().take(if has_looked { LOOKED_UP_FAILURES } else { 0 });
+    let faults: Vec<Error> = [listed.err(), asked_sippy.err()].into_iter().flatten().collect();
+    let mut patches = vec![Patch::IssuesEnded(Ending {
+        status: Error::joined(&faults)
+            .map_or(if has_looked || has_given { Lookup::Done } else { Lookup::Idle }, Lookup::Stopped),
+        searched: looked_up.filter(is_searched).map(|failure| failure.id).collect(),
+        unsent_queries: [&on_github.unsent[..], &on_sippy.unsent].concat(),
+        token_refusal: github.token_refusal.get().cloned(),
+        resumes: github.resumes.get(),
+    })];
+    if report.failures.len() > LOOKED_UP_FAILURES {
         let most = thousands(LOOKED_UP_FAILURES as u64);
         patches.push(Patch::Warning(format!("Issues were looked up for the first {most} failures only.")));
     }
@@ -52,18 +77,22 @@ pub async fn resolve(context: &Context<'_>, url: Masked) -> Result<Vec<Patch>, E
     Ok(vec![Patch::Resolution(url.clone(), link)])
 }
 
-fn may_send_any_text(context: &Context) -> bool {
-    !context.input.is_private || context.options.may_search
+/// What became of the searches in one service.
+#[derive(Default)]
+struct Tally {
+    made: HashSet<Search>,
+    /// They wait for the user's consent.
+    unsent: Vec<String>,
 }
 
-/// A query that may not be sent goes to `unsent`. The user sees those, and can agree to exactly them.
-fn may_send(context: &Context, service: &str, query: &str, unsent: &mut Vec<String>) -> bool {
-    let shown = format!("{service}: {query}");
-    let is_allowed = may_send_any_text(context) || context.options.agreed_queries.contains(&shown);
-    if !is_allowed && !unsent.contains(&shown) {
-        unsent.push(shown);
+impl Tally {
+    fn admits(&mut self, search: &Search, context: &Context) -> bool {
+        let is_allowed = search.may_be_sent(context);
+        if !is_allowed && !self.unsent.contains(&search.to_string()) {
+            self.unsent.push(search.to_string());
+        }
+        is_allowed
     }
-    is_allowed
 }
 
 /// The issues that are known so far.
@@ -85,58 +114,45 @@ impl Pool<'_> {
         (self.interim)(Patch::Matches(self.matches.clone()));
     }
 
-    /// Whether it was asked at all.
-    async fn ask_github(&mut self, unsent: &mut Vec<String>) -> Result<bool, Error> {
+    /// Whether the repository's issues were listed.
+    async fn ask_github(&mut self, github: &GitHub<'_>, tally: &mut Tally) -> Result<bool, Error> {
         let context = self.context;
         let (Some(repo), false) = (context.report.repo.as_deref(), context.options.offline) else { return Ok(false) };
-        let github = context.github();
         // A name that was worked out from a private log's paths is itself text from that log.
         let is_repo_public = context.options.repo.is_some() || context.platform.site.repos.contains_key(repo);
         let may_list = may_send_any_text(context) || is_repo_public;
         let listed = if may_list { github.labelled_issues(repo, &mut |issues| self.add(issues)).await } else { Ok(()) };
 
         // Lists and searches have separate limits, so one may go on without the other.
-        let mut planned = self.searches(repo);
-        planned.truncate(if github.token.is_some() { SEARCHES_WITH_TOKEN } else { SEARCHES });
-        planned.retain(|query| may_send(context, "GitHub", query, unsent));
-        for query in &planned {
+        let most = if github.token().is_some() { SEARCHES_WITH_TOKEN } else { SEARCHES };
+        let is_planned = |(at, search): &(usize, Search)| *at < most || search.is_agreed(context);
+        let planned = self.searches(repo).into_iter().enumerate().filter(is_planned).map(|(_, search)| search);
+        let planned: Vec<Search> = planned.filter(|search| tally.admits(search, context)).collect();
+        for search in planned {
             // An earlier search may have found this one's issue.
-            if self.searches(repo).contains(query) {
+            if let Search::GitHub(query) = &search
+                && self.searches(repo).contains(&search)
+            {
                 self.add(&github.search(query).await?);
+                tally.made.insert(search);
             }
         }
-        listed.map(|()| may_list || !planned.is_empty())
+        listed.map(|()| may_list)
     }
 
-    /// Once for each symptom before once for each test, and only for what has no strong match yet.
-    fn searches(&self, repo: &str) -> Vec<String> {
+    /// For each problem before each test, and only for what has no strong match yet.
+    fn searches(&self, repo: &str) -> Vec<Search> {
         let failures = self.context.report.failures.iter().take(LOOKED_UP_FAILURES);
         let unmatched: Vec<&Failure> = failures.filter(|failure| !self.matches.has_strong(failure.id)).collect();
-        let leaders = unmatched.chunk_by(|a, b| a.group == b.group).map(|members| members[0]);
-        let by_symptom = leaders.filter_map(|failure| {
-            queries::for_symptom(&self.context.evidence.of(failure).symptom).or_else(|| queries::for_test(failure))
-        });
-        let by_test = unmatched.iter().filter_map(|failure| queries::for_test(failure));
+        let all = |failure: &Failure| {
+            let shared = searches::for_problem(failure, &self.context.evidence, repo);
+            shared.into_iter().chain(searches::for_test(failure, repo))
+        };
+        let by_problem = unmatched.chunk_by(|a, b| a.group == b.group).filter_map(|members| all(members[0]).next());
         let mut seen = HashSet::default();
-        let phrases = by_symptom.chain(by_test).filter(|phrase| seen.insert(phrase.clone()));
-        phrases.map(|phrase| queries::in_repo(&phrase, Some(repo))).collect()
+        by_problem
+            .chain(unmatched.iter().flat_map(|failure| all(failure)))
+            .filter(|search| seen.insert(search.clone()))
+            .collect()
     }
-}
-
-/// Gives the queries that it may not send.
-async fn ask_sippy(context: &Context<'_>, interim: &dyn Fn(Patch)) -> Vec<String> {
-    let mut unsent = Vec::new();
-    let is_openshift = context.report.repo.as_ref().is_some_and(|repo| context.platform.site.has_sippy(repo));
-    if context.options.offline || !is_openshift {
-        return unsent;
-    }
-    for test in context.report.failures.iter().filter(|failure| failure.kind == Kind::Test).take(SIPPY_TESTS) {
-        if !may_send(context, "Sippy", &test.name, &mut unsent) {
-            continue;
-        }
-        let Some(mut bugs) = sippy::bugs(context.platform, &test.name).await else { break };
-        bugs.truncate(BUGS_OF_A_TEST);
-        interim(Patch::Bugs(test.id, bugs));
-    }
-    unsent
 }

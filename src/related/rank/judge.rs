@@ -110,7 +110,8 @@ impl Likeness {
         Self {
             naming,
             same_symptom: !query.symptom.is_generic && errors.iter().any(|error| error.key == query.symptom.key),
-            same_cause: Overlap { share: query.cause.share_in(entry), weight: query.cause.found_in(entry) }.reaches(DISTINCTIVE_ERROR),
+            same_cause: Overlap { share: query.cause.share_in(entry), weight: query.cause.found_in(entry) }
+                .reaches(DISTINCTIVE_ERROR),
             same_race: query.is_race && regex!(r"(?i-u:\brace\b)").is_match(&entry.issue.title),
             same_build: query.build.found_in(entry) > 0.0,
             name_share,
@@ -155,7 +156,8 @@ impl Likeness {
             Similar | Parent => (Weak, "a related test"),
             _ if self.error.reaches(SIMILAR_ERROR) => (Weak, "similar error"),
             _ if self.all_words.reaches(SOME_WORDS) => (Weak, "shares some distinctive words"),
-            _ if self.same_rare_file || self.same_build => (Weak, "different test and error"),
+            _ if self.same_rare_file => (Weak, "different test and error"),
+            _ if self.same_build => (Weak, "shares little else"),
             _ => return None,
         })
     }
@@ -175,4 +177,3 @@ impl Likeness {
         by_name + by_error + points_if(self.same_cause, WHOLE_ERROR) + by_place + points_if(self.same_build, SAME_BUILD)
     }
 }
-

@@ -47,7 +47,8 @@ pub fn of(query: &Query, entry: &Entry, name_share: f32) -> Naming {
         let is_about_all = query.is_subtest && holds(&entry.title, parent) && !names_subtest;
         return if is_about_all { Naming::Parent } else { Naming::Similar };
     }
-    let is_package_named = || holds(&entry.title, &query.package) && !regex!(r"\bTest[A-Z_]").is_match(&entry.issue.title);
+    let is_package_named =
+        || holds(&entry.title, &query.package) && !regex!(r"\bTest[A-Z_]").is_match(&entry.issue.title);
     match changes {
         Some(changes) if !is_negated && changes.words <= RENAMED_WORDS.min(query.name.len() / 3) => Naming::Renamed,
         _ if name_share >= SIMILAR_NAME_SHARE => Naming::Similar,
@@ -64,11 +65,16 @@ struct Changes {
 /// Between the name, and the stretch of the text that is most like it.
 fn changes(name: &[Term], text: &[Term]) -> Option<Changes> {
     let (_, from, at) = longest_run(text, name)?;
-    let stretch = &text[at.saturating_sub(from + RENAMED_WORDS)..text.len().min(at + name.len() - from + RENAMED_WORDS)];
+    let stretch =
+        &text[at.saturating_sub(from + RENAMED_WORDS)..text.len().min(at + name.len() - from + RENAMED_WORDS)];
     let negations = terms::phrase(NEGATIONS);
     let negates = |words: &[Term]| words.iter().any(|word| negations.contains(word));
     let mut changes = Changes { words: 0, is_negated: false };
-    for (_, own, other) in capture_diff_slices(Algorithm::Myers, name, stretch).iter().map(|edit| edit.as_tag_tuple()).filter(|(tag, ..)| *tag != DiffTag::Equal) {
+    for (_, own, other) in capture_diff_slices(Algorithm::Myers, name, stretch)
+        .iter()
+        .map(|edit| edit.as_tag_tuple())
+        .filter(|(tag, ..)| *tag != DiffTag::Equal)
+    {
         // What stands before and after the name is no change to it, and a title may have been cut.
         let is_at_edge = own.start == 0 || own.end == name.len();
         changes.words += if is_at_edge { own.len() } else { own.len().max(other.len()) };
@@ -90,5 +96,7 @@ fn is_in_title(name: &[Term], title: &[Term]) -> bool {
 /// The most words of the name that stand in a row in the text, with where they start in each.
 fn longest_run(text: &[Term], name: &[Term]) -> Option<(usize, usize, usize)> {
     let run = |from: usize, at: usize| name[from..].iter().zip(&text[at..]).take_while(|(a, b)| a == b).count();
-    (0..text.len()).flat_map(|at| (0..name.len()).map(move |from| (run(from, at), from, at))).max_by_key(|(run, ..)| *run)
+    (0..text.len())
+        .flat_map(|at| (0..name.len()).map(move |from| (run(from, at), from, at)))
+        .max_by_key(|(run, ..)| *run)
 }

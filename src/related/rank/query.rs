@@ -36,11 +36,16 @@ impl<'a> Weighted<'a> {
         let weigh = |word: String| (terms::word(&word), if is_generic(&word) || word.len() < 2 { 0.0 } else { 1.0 });
         let words: Vec<(Term, f32)> = words.into_iter().map(weigh).collect();
         let pairs = words.windows(2).map(|two| (terms::pair(two[0].0, two[1].0), f32::midpoint(two[0].1, two[1].1)));
-        let mut all: Vec<(Term, f32)> = words.iter().copied().chain(pairs).filter(|(_, weight)| *weight > 0.0).collect();
+        let mut all: Vec<(Term, f32)> =
+            words.iter().copied().chain(pairs).filter(|(_, weight)| *weight > 0.0).collect();
         all.sort_by_key(|(term, _)| *term);
         all.dedup_by_key(|(term, _)| *term);
         let with_holders = all.into_iter().map(|(term, weight)| (weight, index.holders(term)));
-        Self(with_holders.map(|(weight, holders)| Weight { weight: weight * index.rarity(holders.len()), holders }).collect())
+        Self(
+            with_holders
+                .map(|(weight, holders)| Weight { weight: weight * index.rarity(holders.len()), holders })
+                .collect(),
+        )
     }
 
     pub fn total(&self) -> f32 {

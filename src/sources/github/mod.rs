@@ -7,18 +7,23 @@ use super::{Platform, Response, Shelf};
 use crate::formats::changes;
 use crate::labels::counted;
 use crate::model::{Cause, Change, Error};
+use crate::text::shorten;
 use crate::vocabulary::time;
 use serde_json::Value;
+use std::cell::{Cell, OnceCell};
 
 const MINUTE: i64 = 60_000;
 /// Pages of 100 in one list.
 const PAGES: usize = 3;
 const PAGES_WITH_TOKEN: usize = 20;
 
-#[derive(Clone, Copy)]
 pub struct GitHub<'a> {
-    pub platform: &'a Platform,
-    pub token: Option<&'a str>,
+    platform: &'a Platform,
+    token: Option<&'a str>,
+    /// GitHub refused the token for what it then gave without one.
+    pub token_refusal: OnceCell<Error>,
+    /// When the rate limit that was met ends.
+    pub resumes: Cell<Option<i64>>,
 }
 
 struct Page {
@@ -26,7 +31,16 @@ struct Page {
     next_path: Option<String>,
 }
 
-impl GitHub<'_> {
+impl<'a> GitHub<'a> {
+    pub fn new(platform: &'a Platform, token: Option<&'a str>) -> Self {
+        Self { platform, token, token_refusal: OnceCell::new(), resumes: Cell::new(None) }
+    }
+
+    /// Unless it has been refused.
+    pub fn token(&self) -> Option<&str> {
+        self.token.filter(|_| self.token_refusal.get().is_none())
+    }
+
     fn api(&self) -> &str {
         self.platform.site.endpoints.github.trim_end_matches('/')
     }
@@ -39,9 +53,26 @@ impl GitHub<'_> {
         if self.token.is_some() { Shelf::Token } else { Shelf::Public }
     }
 
+    /// An organisation may refuse a token even for its public repositories.
     async fn page(&self, path: &str) -> Result<Page, Error> {
+        let refusal = match self.page_with(self.token(), path).await {
+            Err(error) if error.cause == Cause::Token && self.token().is_some() => error,
+            other => return other,
+        };
+        match self.page_with(None, path).await {
+            Err(error) if error.cause == Cause::Token => Err(refusal),
+            without => {
+                self.token_refusal.get_or_init(|| {
+                    Error::new(Cause::Token, format!("{refusal} It was asked again without the token."))
+                });
+                without
+            }
+        }
+    }
+
+    async fn page_with(&self, token: Option<&str>, path: &str) -> Result<Page, Error> {
         let is_search = path.starts_with("/search/");
-        let pause_key = format!("pause-1/{}/{is_search}", self.api());
+        let pause_key = format!("pause-1/{}/{is_search}/{}", self.api(), token.is_some());
         if let Some(until) = self.platform.cached(self.shelf(), &pause_key).await
             && until > self.now()
         {
@@ -50,7 +81,7 @@ impl GitHub<'_> {
         // Any further header would fail the browser's preflight.
         let accept = if is_search { "application/vnd.github.text-match+json" } else { "application/vnd.github+json" };
         let mut headers = vec![("accept", accept.to_owned())];
-        headers.extend(self.token.map(|token| ("authorization", format!("Bearer {token}"))));
+        headers.extend(token.map(|token| ("authorization", format!("Bearer {token}"))));
         let response = self.platform.get(&format!("{}{path}", self.api()), &headers).await;
         let unreachable = |_| Error::new(Cause::Network, "GitHub could not be reached. The search links still work.");
         let response = response.map_err(unreachable)?;
@@ -62,13 +93,14 @@ impl GitHub<'_> {
         if (200..300).contains(&status) {
             return Ok(Page { body: body.map_err(|error| error.about("GitHub could not be read"))?, next_path });
         }
-        let says_limit = body.unwrap_or_default()["message"].as_str().is_some_and(|text| text.contains("rate limit"));
-        if status == 429 || status == 403 && (resumes.is_some() || says_limit) {
+        let body = body.unwrap_or_default();
+        let message = body["message"].as_str().unwrap_or_default();
+        if status == 429 || status == 403 && (resumes.is_some() || message.contains("rate limit")) {
             let until = resumes.unwrap_or(self.now() + MINUTE);
             self.platform.cache(self.shelf(), &pause_key, &until).await;
             return Err(self.limited(until));
         }
-        Err(refusal(status))
+        Err(refusal(status, message, token.is_some()))
     }
 
     /// When the limit ends, if the reply says that it is used up.
@@ -87,6 +119,7 @@ impl GitHub<'_> {
     }
 
     fn limited(&self, until: i64) -> Error {
+        self.resumes.set(Some(until));
         let time = time::format(until).unwrap_or_default();
         let clock = time.get(11..16).unwrap_or_default();
         let minutes = counted(((until - self.now()).max(1) as usize).div_ceil(MINUTE as usize), "minute");
@@ -99,7 +132,7 @@ impl GitHub<'_> {
 
     /// Tells whether there are further pages.
     async fn pages(&self, mut path: String, each: &mut dyn FnMut(&Value)) -> Result<bool, Error> {
-        let most = if self.token.is_some() { PAGES_WITH_TOKEN } else { PAGES };
+        let most = if self.token().is_some() { PAGES_WITH_TOKEN } else { PAGES };
         for _ in 0..most {
             let page = self.page(&path).await?;
             each(&page.body);
@@ -124,14 +157,26 @@ impl GitHub<'_> {
     }
 }
 
-fn refusal(status: u16) -> Error {
+fn refusal(status: u16, message: &str, has_token: bool) -> Error {
+    let said = if message.is_empty() { format!("status {status}") } else { format!("“{}”", shorten(message, 400)) };
     match status {
-        401 => Error::new(Cause::Token, "GitHub refused the token. Replace or remove it."),
-        403 | 404 | 410 | 422 => Error::new(
-            Cause::Token,
-            "GitHub does not show that repository or issue. Check its name, or add a token if it is private.",
+        401 | 403 if has_token => {
+            Error::new(Cause::Token, format!("GitHub refused the token with {said}. Replace or remove it."))
+        }
+        401 | 403 | 404 | 410 | 422 => {
+            let advice = if has_token { "and that the token may read it" } else { "or add a token if it is private" };
+            Error::new(
+                Cause::Token,
+                format!("GitHub does not show that repository or issue: {said}. Check its name, {advice}."),
+            )
+        }
+        _ if message.is_empty() => {
+            Error::new(Cause::Network, format!("GitHub answered with {said}. The search links still work."))
+        }
+        _ => Error::new(
+            Cause::Network,
+            format!("GitHub answered with status {status}: {said}. The search links still work."),
         ),
-        _ => Error::new(Cause::Network, format!("GitHub answered with status {status}. The search links still work.")),
     }
 }
 

@@ -72,7 +72,7 @@ fn lookups(snapshot: &Snapshot, actions: &Actions) -> Html {
             <div class="notice">
                 <p>{"No text from your log has left this machine. Searching would send exactly this:"}</p>
                 {queries}
-                {actions.button("primary", "Send these searches", Action::Ask(Request::SendQueries))}
+                {actions.button("primary", "Send these searches", Action::Ask(Request::SendQueries(lookups.unsent_queries.clone())))}
             </div>
         }
     });
@@ -87,6 +87,7 @@ fn lookups(snapshot: &Snapshot, actions: &Actions) -> Html {
             <div key="consent" class="consent">{consent.map(|consent| fold("", "Search online for more issues".into(), false, consent))}</div>
         </div>
         if let Lookup::Stopped(error) = &lookups.issues { {stopped(error, actions)} }
+        if let Some(error) = &lookups.token_refusal { {stopped(error, actions)} }
         {large_logs(lookups.unread_log_bytes, actions.button("", "Download and search them", Action::Ask(Request::FetchLargeLogs)))}
     </> }
 }

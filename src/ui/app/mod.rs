@@ -8,12 +8,14 @@ mod dom;
 mod engine;
 mod failures;
 mod files;
+mod filing;
 mod intake;
 mod list;
 mod log;
 mod route;
 mod saved;
 mod session;
+mod settings;
 mod start;
 mod store;
 
@@ -141,7 +143,7 @@ impl Component for App {
             }
             Msg::Intake(Intake::Url(url)) => self.visit(Input::Url(url.trim().to_owned())),
             Msg::Intake(Intake::Files(files)) if files.is_empty() => return false,
-            Msg::Intake(Intake::Files(files)) => self.store.visit(Given { addressed: None, files }),
+            Msg::Intake(Intake::Files(files)) => self.store.visit(Given::new(None, files)),
             Msg::Intake(Intake::Entries(entries)) => {
                 self.store.await_folder();
                 let turn = self.store.turn;
@@ -151,7 +153,7 @@ impl Component for App {
             Msg::Walked(_, turn) if turn != self.store.turn || self.store.status() != Some(&Status::Walking) => {
                 return false;
             }
-            Msg::Walked(Some(files), _) => self.store.visit(Given { addressed: None, files }),
+            Msg::Walked(Some(files), _) => self.store.visit(Given::new(None, files)),
             Msg::Walked(None, _) => self.store.stop(Stop::UnreadableFolder),
             Msg::Example => self.visit(Input::Example),
             Msg::Add(more) => self.reopen_with(more),
@@ -212,7 +214,7 @@ impl Component for App {
 
 impl App {
     fn visit(&mut self, input: Input) {
-        self.store.visit(Given { addressed: Some(input), files: Picked::new() });
+        self.store.visit(Given::new(Some(input), Picked::new()));
     }
 
     fn reopen_with(&mut self, more: Picked) {
@@ -220,6 +222,7 @@ impl App {
         self.store.open(Shared::new(Given {
             addressed: given.addressed.clone(),
             files: [given.files.clone(), more].concat(),
+            choices: given.choices.clone(),
         }));
     }
 

@@ -17,6 +17,9 @@ use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
 use yew::prelude::*;
 
+/// GitHub's clock is not this machine's.
+const RESUMPTION_MARGIN_MILLIS: u32 = 2000;
+
 #[derive(Properties, PartialEq)]
 pub struct Props {
     pub engine: Option<Shared<Engine>>,
@@ -51,6 +54,8 @@ pub struct Session {
     log_route: Route,
     act: Callback<Action>,
     next_draw: Option<Timeout>,
+    /// Looks for issues again when GitHub's limit ends.
+    resumption: Option<Timeout>,
     _keys: EventListener,
 }
 
@@ -75,6 +80,7 @@ impl Component for Session {
             log_route: Route::viewing(Document::MainLog, None),
             act: context.link().callback(Msg::Act),
             next_draw: None,
+            resumption: None,
             _keys: keys,
         };
         session.connect(context);
@@ -150,7 +156,12 @@ impl Session {
             let (paths, blobs): (Vec<_>, Vec<_>) =
                 given.files.iter().map(|(path, blob)| (Input::File(path.clone()), blob.clone())).unzip();
             let inputs = given.addressed.iter().cloned().chain(paths).collect();
-            let request = Request::Open { inputs, site: engine.site.clone(), token: token.clone() };
+            let request = Request::Open {
+                inputs,
+                site: engine.site.clone(),
+                token: token.clone(),
+                choices: given.choices.borrow().clone(),
+            };
             engine.ask_with(&request, &blobs, context.link().callback(Msg::Heard));
             self.follow_route(context);
         }
@@ -213,7 +224,7 @@ impl Session {
                 command.emit(Command::Toast("Set the repository first.".to_owned()));
                 dom::focus("#repo");
             }
-            Ok(Reply::Drafts(drafts)) => command.emit(Command::Show(Some(Dialog::Draft(drafts, 0)))),
+            Ok(Reply::Drafts(drafts)) => command.emit(Command::Show(Some(Dialog::Draft(drafts)))),
             Ok(_) => {}
             Err(error) => self.refusal = Some(error),
         }
@@ -224,6 +235,13 @@ impl Session {
         if !snapshot.is_interim && !self.has_whole_report() {
             self.arrive(&snapshot, context.props());
         }
+        context.props().given.choices.replace(snapshot.choices.clone());
+        self.resumption = snapshot.lookups.issues_resume.map(|time| {
+            let (wait, act) = ((time as f64 - js_sys::Date::now()).max(0.0) as u32, self.act.clone());
+            Timeout::new(wait.saturating_add(RESUMPTION_MARGIN_MILLIS), move || {
+                act.emit(Action::Ask(Request::FindIssues))
+            })
+        });
         self.snapshot = Some(snapshot);
         self.refresh_setting(context);
     }

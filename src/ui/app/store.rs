@@ -4,8 +4,9 @@ use super::engine::Engine;
 use super::intake::Picked;
 use super::route::{self, Route};
 use crate::model::Error;
-use crate::protocol::Input;
+use crate::protocol::{Choices, Input};
 use crate::ui::Shared;
+use std::cell::RefCell;
 
 pub struct Store {
     pub route: Route,
@@ -28,6 +29,13 @@ pub struct Opened {
 pub struct Given {
     pub addressed: Option<Input>,
     pub files: Picked,
+    pub choices: RefCell<Choices>,
+}
+
+impl Given {
+    pub fn new(addressed: Option<Input>, files: Picked) -> Self {
+        Self { addressed, files, choices: RefCell::default() }
+    }
 }
 
 #[derive(Clone, PartialEq)]
@@ -98,7 +106,7 @@ impl Store {
 
     fn open_address(&mut self) {
         match route::input() {
-            Some(input) => self.open(Shared::new(Given { addressed: Some(input), files: Picked::new() })),
+            Some(input) => self.open(Shared::new(Given::new(Some(input), Picked::new()))),
             None => self.replace(None),
         }
     }

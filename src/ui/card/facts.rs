@@ -1,11 +1,12 @@
 //! The labelled rows of a card: where, since when, what the cluster said, and which issue.
 
 use super::Setting;
+use crate::model::Strength;
 use crate::model::card::Card;
 use crate::model::facts::{Phrase, Topic};
-use crate::protocol::Lookup;
+use crate::protocol::{Lookup, Request};
 use crate::ui::phrase::{phrase, phrases};
-use crate::ui::{fold, list, text};
+use crate::ui::{Action, fold, list, text};
 use yew::prelude::*;
 
 pub fn of(card: &Card, setting: &Setting) -> Html {
@@ -24,7 +25,8 @@ pub fn of(card: &Card, setting: &Setting) -> Html {
         ("Clues", drawn(Topic::Clues)),
         ("History", drawn(Topic::History)),
         ("Since", since),
-        ("Issues", Some(html! { <>{drawn(Topic::Issues).or_else(|| no_issues(setting))}{drawn(Topic::Search)}</> })),
+        ("Sippy", drawn(Topic::Sippy)),
+        ("Issues", Some(html! { <>{drawn(Topic::Issues)}{search(card, setting)}{drawn(Topic::Search)}</> })),
         ("Changes", drawn(Topic::Changes)),
         ("Log says", drawn(Topic::Advice)),
         // The page has a button for it.
@@ -36,14 +38,29 @@ pub fn of(card: &Card, setting: &Setting) -> Html {
     html! { <dl class="facts">{for rows.into_iter().filter_map(row)}</dl> }
 }
 
-fn no_issues(setting: &Setting) -> Option<Html> {
-    let words = match (&setting.issues, &setting.repo) {
-        (Lookup::Busy, _) => "Looking…".to_owned(),
-        (Lookup::Done, Some(repo)) => format!("None found in {repo}."),
-        (Lookup::Done, None) => "None found.".to_owned(),
-        (Lookup::Idle | Lookup::Stopped(_), _) => return None,
+/// How far the search has got, unless a strong match makes that moot. Only a whole search can say "none".
+fn search(Card { failure, searches, .. }: &Card, setting: &Setting) -> Option<Html> {
+    if failure.issues.iter().any(|issue| issue.strength == Strength::Strong) || setting.actions.0.is_none() {
+        return None;
+    }
+    let ask = |label, request| setting.actions.button("", label, Action::Ask(request));
+    let none = if failure.issues.is_empty() { "None" } else { "No better match" };
+    let (words, action) = match (&setting.issues, &setting.repo) {
+        (Lookup::Busy, _) => ("Looking…".to_owned(), Html::default()),
+        (Lookup::Stopped(error), _) => {
+            (format!("Not known. {}", error.message), ask("Look again", Request::FindIssues))
+        }
+        (_, Some(repo)) if failure.searched => (format!("{none} found in {repo}."), Html::default()),
+        (_, None) => ("Not searched yet: name a repository above.".to_owned(), Html::default()),
+        _ => {
+            let sent = list("searches", searches.iter().map(|search| html! { <code>{search}</code> }))?;
+            (
+                "Not searched yet. This would be sent:".to_owned(),
+                html! { <>{sent}{ask("Search", Request::SendQueries(searches.clone()))}</> },
+            )
+        }
     };
-    Some(text("why", words))
+    Some(html! { <div class="search">{text("why", words)}{" "}{action}</div> })
 }
 
 fn other_messages(card: &Card, setting: &Setting) -> Option<Html> {
