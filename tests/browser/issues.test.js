@@ -267,7 +267,7 @@ pageTest("a token that is refused is left out, with GitHub's own words", async (
 
 pageTest("a draft covers the whole problem, can be edited, and is a comment where an issue exists", async ({ page, choose, file, expand, copied }) => {
   const message = `${ERROR} with token=Zx9q8Lm4Tr7`;
-  await choose([file("junit.xml", junit({ [TEST]: message, "Van should park": message })), file("issues.json", JSON.stringify([issue(77, TEST)]))]);
+  await choose(file("junit.xml", junit({ [TEST]: message, "Van should park": message })), file("issues.json", JSON.stringify([issue(77, TEST)])));
   const card = await expand("Cart");
   await card.getByRole("link", { name: /#77/ }).waitFor();
   await card.getByRole("button", { name: "File an issue" }).click();

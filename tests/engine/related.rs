@@ -28,6 +28,7 @@ fn each_match_gives_its_strength_and_reason() {
         ("e2e flake: [sig-cart] Cart should roll over a high", "", Strength::Strong, "same test"),
         ("Carts are flaky", TEST, Strength::Strong, "same test"),
         (TEST, "```\nthe till printed a blank receipt twice\n```", Strength::Weak, "same test, different error"),
+        ("[Flaky] High kerb tests are flaking", "", Strength::Weak, "its group of tests"),
         ("Something in the car park", same_error, Strength::Strong, "same error"),
     ] {
         let found = failure(TEST, ERROR, &[("Van should park", "unrelated"), (title, body)]).issues;

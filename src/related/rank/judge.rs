@@ -133,7 +133,7 @@ impl Likeness {
     }
 
     fn reason(&self) -> Option<(Strength, &'static str)> {
-        use Naming::{InBody, InTitle, Package, Parent, Renamed, Similar};
+        use Naming::{Container, InBody, InTitle, Package, Parent, Renamed, Similar};
         use Strength::{Strong, Weak};
         let is_same_error = self.is_same_error();
         let is_other_error = self.can_differ && self.error.share < DIFFERENT_ERROR_SHARE;
@@ -147,11 +147,12 @@ impl Likeness {
             Renamed if is_same_error => (Strong, "nearly the same test, and same error"),
             Package if is_same_error => (Strong, "same package and same error"),
             Package if self.same_race => (Strong, "a data race in the same package"),
-            Similar | Parent if is_same_error => (Strong, "same error in a related test"),
+            Similar | Parent | Container if is_same_error => (Strong, "same error in a related test"),
             _ if self.is_distinctive => (Strong, "same error"),
             _ if self.same_file && self.error.reaches(SAME_ERROR_IN_SAME_FILE) => (Strong, "same error"),
             Parent if !self.can_differ => (Strong, "same top-level test"),
             Renamed => (Weak, "nearly the same test"),
+            Container => (Weak, "its group of tests"),
             Package => (Weak, "same package"),
             Similar | Parent => (Weak, "a related test"),
             _ if self.error.reaches(SIMILAR_ERROR) => (Weak, "similar error"),
@@ -168,7 +169,7 @@ impl Likeness {
             Naming::InBody => NAME_IN_BODY,
             Naming::Renamed => NEARLY_THE_NAME,
             Naming::Package => SAME_PACKAGE,
-            Naming::Parent => PART_OF_NAME,
+            Naming::Parent | Naming::Container => PART_OF_NAME,
             Naming::Similar => PART_OF_NAME * self.name_share.max(RELATED_TEST_SHARE),
             Naming::Other => PART_OF_NAME * self.name_share,
         };

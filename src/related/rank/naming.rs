@@ -3,6 +3,7 @@
 use super::query::Query;
 use crate::related::index::Entry;
 use crate::related::terms::{self, Term, holds};
+use crate::vocabulary::words::is_generic;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 const SIMILAR_NAME_SHARE: f32 = 0.5;
@@ -21,6 +22,8 @@ pub enum Naming {
     Package,
     /// It shares much of the name, or names a sibling of the test.
     Similar,
+    /// Its title is a part of the name, such as the container of many specs.
+    Container,
     /// Its title names the top-level test, and it names none of the subtests.
     Parent,
     /// It has the name but for a word or two.
@@ -51,10 +54,18 @@ pub fn of(query: &Query, entry: &Entry, name_share: f32) -> Naming {
         || holds(&entry.title, &query.package) && !regex!(r"\bTest[A-Z_]").is_match(&entry.issue.title);
     match changes {
         Some(changes) if !is_negated && changes.words <= RENAMED_WORDS.min(query.name.len() / 3) => Naming::Renamed,
+        _ if is_container(&entry.issue.title, &query.name) => Naming::Container,
         _ if name_share >= SIMILAR_NAME_SHARE => Naming::Similar,
         _ if is_package_named() => Naming::Package,
         _ => Naming::Other,
     }
+}
+
+fn is_container(title: &str, name: &[Term]) -> bool {
+    let is_telling = |word: &String| !is_generic(word) && !regex!("^(flak|failing$|e2e$|integration$)").is_match(word);
+    let words: Vec<Term> =
+        terms::name_words(title).into_iter().filter(is_telling).map(|word| terms::word(&word)).collect();
+    words.len() >= 2 && holds(name, &words)
 }
 
 struct Changes {
