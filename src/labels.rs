@@ -50,6 +50,15 @@ pub fn time_label(time: &str) -> String {
     format!("{} UTC", to_the_minute.replace('T', " "))
 }
 
+pub fn age_label(minutes: u64) -> String {
+    match minutes {
+        0 => "just now".to_owned(),
+        1..60 => format!("{minutes} min ago"),
+        60..2880 => format!("{} h ago", minutes / 60),
+        _ => format!("{} days ago", minutes / 1440),
+    }
+}
+
 /// The time of day, from milliseconds since 1970.
 pub fn clock_label(millis: i64) -> String {
     let seconds = millis.div_euclid(1000).rem_euclid(86_400);

@@ -26,8 +26,9 @@ pub const OUTPUT_BYTES: usize = 256 * KIB;
 /// Text kept for all failures together. Past it, each further failure keeps `SPARE_TEXT_BYTES`.
 pub const KEPT_TEXT_BYTES: usize = 128 * MIB;
 pub const SPARE_TEXT_BYTES: usize = 2 * KIB;
-/// How much of one line the viewer draws.
+/// How much of one line the viewer draws until it is expanded.
 pub const SHOWN_LINE_BYTES: usize = 16 * KIB;
+pub const COPIED_BYTES: usize = 64 * MIB;
 /// Lines in a merged view: those of an object, or those that a green run lacks.
 pub const MERGED_LINES: usize = 50_000;
 /// Failures that get issues and history.

@@ -33,6 +33,18 @@ pub fn shorten(text: &str, bytes: usize) -> String {
     format!("{}…", text[..text.floor_char_boundary(bytes)].trim_end())
 }
 
+/// At most about `bytes` bytes. A reason comes last, so it is the middle that goes.
+pub fn elide(text: &str, bytes: usize) -> String {
+    if text.len() <= bytes {
+        return text.to_owned();
+    }
+    let (head, tail) =
+        (&text[..text.floor_char_boundary(bytes / 2)], &text[text.ceil_char_boundary(text.len() - bytes / 2)..]);
+    let head = head.rsplit_once(' ').filter(|(_, stump)| stump.len() < bytes / 8).map_or(head, |(whole, _)| whole);
+    let tail = tail.split_once(' ').filter(|(stump, _)| stump.len() < bytes / 8).map_or(tail, |(_, whole)| whole);
+    format!("{head} … {tail}")
+}
+
 /// Keeps the start and the end of a long text, and says how much lay between.
 pub fn cut_middle(text: String, bytes: usize) -> String {
     if text.len() <= bytes {
@@ -80,6 +92,10 @@ pub fn dedent(text: &str) -> String {
     let is_padding = |line: &&str| matches!(line.trim(), "" | "```");
     let mut lines: Vec<&str> = text.lines().skip_while(is_padding).collect();
     while lines.pop_if(|line| is_padding(line)).is_some() {}
+    dedent_lines(&lines)
+}
+
+pub fn dedent_lines(lines: &[&str]) -> String {
     let indent = lines.iter().filter(|line| !line.trim().is_empty()).map(|line| indent_of(line)).min().unwrap_or(0);
     lines.iter().map(|line| line.get(indent..).unwrap_or("").trim_end()).collect::<Vec<_>>().join("\n")
 }

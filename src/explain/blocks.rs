@@ -31,6 +31,13 @@ pub fn of(message: &str) -> Vec<Block> {
     blocks
 }
 
+/// For a line of a log, which is no failure's message.
+pub fn trees_in(line: &str) -> Vec<Block> {
+    let mut blocks = Vec::new();
+    trees(line, &mut blocks);
+    blocks
+}
+
 pub fn conditions(blocks: &[Block]) -> Vec<String> {
     let mut found = Vec::new();
     for block in blocks {

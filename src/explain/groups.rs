@@ -3,8 +3,8 @@
 
 use super::Symptom;
 use crate::labels::file_name;
-use crate::model::{Failure, Group, Masked, Status};
-use crate::text::{hash, shorten, squeeze};
+use crate::model::{Failure, Group, Masked, Status, Verdict};
+use crate::text::{elide, hash, shorten, squeeze};
 use crate::vocabulary::said;
 use crate::vocabulary::tokens::{sentence_key, shape};
 use crate::vocabulary::words::is_generic;
@@ -39,8 +39,8 @@ fn keys(failure: &Failure, symptom: &Symptom) -> Vec<u64> {
     keys
 }
 
-/// Sets each failure's group, and returns the groups: those that fail the run first, then the largest, then the
-/// earliest. `failures` are in the order in which they happened.
+/// Sets each failure's group, and returns the groups: those that fail the run first, known flakes after the
+/// rest, then the largest, then the earliest. `failures` are in the order in which they happened.
 pub fn assign(failures: &mut [Failure], symptoms: &[&Symptom]) -> Vec<Group> {
     let mut leaders: Vec<usize> = (0..failures.len()).collect();
     let mut owners: HashMap<(u64, bool), usize> = HashMap::default();
@@ -60,7 +60,8 @@ pub fn assign(failures: &mut [Failure], symptoms: &[&Symptom]) -> Vec<Group> {
         .collect();
     groups.sort_by_cached_key(|(group, members)| {
         let gravity = members.iter().map(|&at| (!failures[at].blocking, failures[at].status, failures[at].kind)).min();
-        (gravity, std::cmp::Reverse(group.count), members[0])
+        let is_known_flake = members.iter().all(|&at| failures[at].telling_verdict() == Some(Verdict::Flaky));
+        (gravity, is_known_flake, std::cmp::Reverse(group.count), members[0])
     });
     for (index, (_, members)) in groups.iter().enumerate() {
         members.iter().for_each(|&at| failures[at].group = index);
@@ -106,7 +107,7 @@ fn describe(members: &[usize], symptoms: &[&Symptom]) -> Group {
         }
     }
     Group {
-        symptom: Masked::new(shorten(&squeeze(without_loose_ends(&title.join(" "))), 260)),
+        symptom: Masked::new(elide(&squeeze(without_loose_ends(&title.join(" "))), 260)),
         count: members.len(),
         varies: varies.iter().map(Masked::new).collect(),
         ..Group::default()

@@ -2,7 +2,7 @@
 
 use super::gist::{self, Direction, Gist};
 use crate::model::Location;
-use crate::text::{shorten, squeeze};
+use crate::text::{elide, squeeze};
 use crate::vocabulary::SourceLine;
 use crate::vocabulary::tokens::sentence_key;
 use crate::vocabulary::words::is_generic;
@@ -40,9 +40,7 @@ impl Symptom {
         let context = gist.context.trim_end_matches([':', '.', ' ']);
         let sentence = squeeze(&join(&[context, &gist.cause]));
         let (headline, text) = match &gist {
-            Gist { demand: Some(demand), .. } => {
-                (join(&[&shorten(context, 110), &gist.cause]), join(&[context, demand]))
-            }
+            Gist { demand: Some(demand), .. } => (join(&[&elide(context, 110), &gist.cause]), join(&[context, demand])),
             Gist { is_whole: true, .. } => (sentence.clone(), sentence.clone()),
             _ => root_cause(&sentence),
         };
@@ -54,7 +52,7 @@ impl Symptom {
         let text = if gist.demand.is_some() { headline.clone() } else { text };
         let detail = gist.particulars.as_deref().filter(|detail| !headline.contains(detail));
         let headline = detail.map_or(headline.clone(), |detail| join(&[headline.trim_end_matches(':'), detail]));
-        Self { headline: shorten(&headline, HEADLINE_BYTES + 60), text, key, is_generic, sentence, place: gist.place }
+        Self { headline: elide(&headline, HEADLINE_BYTES + 60), text, key, is_generic, sentence, place: gist.place }
     }
 
     /// The file and line that its own sentence names, or else those given.
@@ -70,7 +68,7 @@ impl Symptom {
 
     /// For a failure whose parser chose the headline.
     pub fn stated(headline: &str) -> Self {
-        Self { headline: shorten(headline, HEADLINE_BYTES + 60), ..Self::of(headline, Direction::FromStart) }
+        Self { headline: elide(headline, HEADLINE_BYTES + 60), ..Self::of(headline, Direction::FromStart) }
     }
 }
 
@@ -112,7 +110,7 @@ fn brief(clause: &str) -> String {
             format!("{}…{}", &word[..word.floor_char_boundary(28)], &word[word.ceil_char_boundary(length - 28)..])
         }
     };
-    shorten(&clause.split(' ').map(word).collect::<Vec<_>>().join(" "), HEADLINE_BYTES)
+    elide(&clause.split(' ').map(word).collect::<Vec<_>>().join(" "), HEADLINE_BYTES)
 }
 
 /// Puts `{…}` for each long dump, with the type's name before it.

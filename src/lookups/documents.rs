@@ -2,19 +2,17 @@
 
 use super::compare::{self, Baseline};
 use super::logs::{self, Logs};
-use super::{Context, Patch};
+use super::{Context, Patch, files};
 use crate::labels::{counted, size_label};
 use crate::limits::MERGED_LINES;
 use crate::model::{Cause, Clue, Error, Failure, Gap, Masked, Purpose};
 use crate::pipeline::detail;
-use crate::protocol::{self, Folder};
-use crate::scan::unpack::Form;
+use crate::protocol::{self, Content};
+use crate::scan::unpack::{Form, image_type};
 use crate::sources::link::refused;
-use crate::sources::{File, Files, layout};
 use crate::viewer::Document;
 use crate::vocabulary::time;
-use std::cell::{Cell, OnceCell};
-use std::rc::Rc;
+use std::cell::OnceCell;
 
 /// A merged document also tells how much it left for lack of consent.
 pub async fn open(
@@ -44,44 +42,19 @@ pub async fn open(
     Ok((document, unread_log_bytes.map(Patch::LargeLogs)))
 }
 
-pub async fn folder(context: &Context<'_>, path: String) -> Folder {
-    let (files, problem) = context.input.all_files().await.into_parts();
-    Folder { entries: layout::entries(&files.unwrap_or_default(), &path), path, problem }
-}
-
-async fn find(context: &Context<'_>, path: &str) -> Result<Rc<File>, Error> {
-    let among = |files: &Files| files.iter().find(|file| file.path == path).cloned();
-    if let Some(file) = among(&context.input.files) {
-        return Ok(file);
-    }
-    among(&context.input.all_files().await.whole()?)
-        .ok_or_else(|| Error::new(Cause::Absent, format!("There is no file {path} here.")))
-}
-
 async fn of_file(context: &Context<'_>, path: &str) -> Result<Document, Error> {
-    let file = find(context, path).await?;
-    let task = format!("Opening {path}");
-    let done = Cell::new(0);
-    let progress = |bytes| {
-        done.update(|done| done + bytes);
-        context.progress(&task, done.get(), 0);
+    let (opened, fault) = files::open(context, path).await?;
+    let (title, blob) = (path.to_owned(), opened.blob.clone());
+    let mut document = match opened.form {
+        _ if image_type(&blob).is_some() => Document::without_lines(title, blob, Content::Image),
+        Form::Text => Document::open(title, blob, &opened.index).await?,
+        Form::Zip | Form::Tar => Document::without_lines(title, blob, Content::Archive),
+        Form::Binary | Form::Unsupported(_) => Document::without_lines(title, blob, Content::Binary),
     };
-    let (opened, fault) = file.open(context.platform, &progress).await.into_parts();
-    // What there is of it is shown now, and opening it again tries for the rest.
-    file.forget_passing_fault();
-    let fault = fault.map(|fault| fault.about(path));
-    let Some(opened) = opened else { return Err(fault.unwrap_or_else(|| refused("It cannot be opened."))) };
-    match opened.form {
-        Form::Text => {}
-        Form::Binary => return Err(refused(format!("{path} is a binary file."))),
-        Form::Unsupported(packer) => {
-            return Err(refused(format!("{path} is packed with {packer}, which is not read.")));
-        }
-        Form::Zip | Form::Tar => {
-            return Err(refused(format!("{path} is an archive. Download it and drop it here to see its files.")));
-        }
+    if let Form::Unsupported(packer) = opened.form {
+        document.omissions.push(refused(format!("It is packed with {packer}, which is not read.")));
     }
-    let mut document = Document::open(path.to_owned(), opened.blob.clone(), &opened.index).await?;
+    document.is_main_log = context.input.main_log.as_deref().is_none_or(|main| main == path);
     document.omissions.extend(fault);
     let places = context.report.failures.iter().flat_map(|failure| detail::places(context.evidence.of(failure)));
     document.failures = places.filter(|finding| finding.source == path).map(|finding| finding.line).collect();

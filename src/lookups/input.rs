@@ -32,7 +32,7 @@ impl Input {
             listed: Mutex::new((!resolved.has_more_files).then(|| files.clone())),
             files,
             further: RefCell::default(),
-            main_log: resolved.linked_file.clone().or(main_log),
+            main_log: main_log.or(resolved.linked_file.clone()),
             origin: resolved.origin.clone(),
             anchor: resolved.anchor.clone(),
             recent_link: resolved.recent_link.clone(),

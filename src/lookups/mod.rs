@@ -4,6 +4,7 @@ pub mod causes;
 pub mod changes;
 pub mod compare;
 pub mod documents;
+pub mod files;
 pub mod history;
 mod input;
 pub mod issues;
@@ -12,11 +13,14 @@ pub mod lists;
 mod logs;
 mod remembered;
 mod runs;
+pub mod source;
+pub mod sweep;
 
 pub use input::Input;
 
 use crate::model::{
-    Change, Clue, Failure, FailureId, Gap, History, IssueMatch, Link, Masked, PassRate, Report, Risk, Run, Timeline,
+    Change, Clue, Failure, FailureId, Gap, History, IssueMatch, Link, Masked, PassRate, Report, Risk, Run, Snippet,
+    Timeline,
 };
 use crate::pipeline::{Case, Evidence};
 use crate::protocol::Progress;
@@ -74,6 +78,7 @@ pub enum Patch {
     },
     /// What was merged in a failure's range of commits.
     Changes(FailureId, Vec<Change>),
+    Source(FailureId, Snippet),
     Causes {
         /// Of these, only the clues and the cause count.
         failures: Vec<Failure>,

@@ -1,7 +1,7 @@
 //! A failure made ready to draw. Cards are built only for the failures on screen.
 
-use super::facts::Fact;
-use super::{Detail, Failure, Masked, Timeline};
+use super::facts::{Fact, Phrase};
+use super::{Detail, Failure, Masked, Snippet, Timeline};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -10,14 +10,34 @@ pub struct Card {
     pub detail: Detail,
     /// Set where the name alone does not tell the test.
     pub shown_suite: Option<Masked>,
+    pub badges: Phrase,
     pub facts: Vec<Fact>,
     /// The message, made readable.
     pub blocks: Vec<Block>,
+    pub snippet: Option<Snippet>,
     pub rerun: Option<String>,
     /// What would be sent to finish the search for its issues.
     pub searches: Vec<String>,
     /// Its own stretch of the build's.
     pub timeline: Option<Timeline>,
+}
+
+/// What the row of a group says.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Problem {
+    /// Such as "11 tests".
+    pub size: String,
+    pub count: usize,
+    /// The cause, or else the symptom.
+    pub title: Masked,
+    /// The symptom, where the title is the cause.
+    pub symptom: Option<Masked>,
+    /// Where the cause was seen.
+    pub place: Option<(Masked, u32)>,
+    pub badges: Phrase,
+    pub issues: Vec<Phrase>,
+    /// It does not fail the run.
+    pub is_mild: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

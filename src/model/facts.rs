@@ -72,6 +72,8 @@ pub enum Piece {
     InFile(Masked, u32),
     /// The job's name, with the address of its builds.
     Job(Masked, Option<Masked>),
+    /// A build's ID, with when it began and its web address.
+    Build(Masked, Option<Masked>, Option<Masked>),
     /// One of the report's runs, or else the build itself.
     Run(Masked),
     /// One for each of the report's runs.
@@ -85,11 +87,14 @@ pub enum Tone {
     Open,
     Closed,
     Note,
+    Mild,
+    Grave,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Offer {
     ListChanges(FailureId),
+    ShowSource(FailureId),
     /// With the issue's address.
     ResolveIssue(Masked),
     Retry,

@@ -1,6 +1,6 @@
 //! One failure: the summary that each has, and the detail that is made for one that is shown.
 
-use super::{Change, History, IssueMatch, Masked, PassRate};
+use super::{Change, History, IssueMatch, Masked, PassRate, Verdict};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -34,6 +34,9 @@ pub struct Failure {
     /// That cause befell the whole cluster.
     pub outage: bool,
     pub history: Option<History>,
+    /// Fetched when its card is opened, and sent only with that card.
+    #[serde(skip)]
+    pub snippet: Option<Snippet>,
 }
 
 impl Failure {
@@ -42,7 +45,18 @@ impl Failure {
         match self {
             Self { guess: true, .. } => "guess",
             Self { blocking: false, .. } => "non-blocking",
+            Self { status: Status::Flaky, .. } => "passed on retry",
             _ => self.status.label(),
+        }
+    }
+
+    /// What history says of this very failure. A flaky test can also fail in a new way.
+    pub fn telling_verdict(&self) -> Option<Verdict> {
+        let history = self.history.as_ref().filter(|_| self.status != Status::Flaky)?;
+        match history.verdict {
+            Verdict::Unknown => None,
+            Verdict::Flaky if !history.is_familiar() => None,
+            verdict => Some(verdict),
         }
     }
 }
@@ -140,6 +154,13 @@ impl Status {
 pub struct Location {
     pub file: Masked,
     pub line: u32,
+}
+
+/// The source around a location.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Snippet {
+    pub first_line: u32,
+    pub text: Masked,
 }
 
 /// A Ginkgo `By` step.

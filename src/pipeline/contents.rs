@@ -1,12 +1,13 @@
 //! All that a set of files holds, before it becomes a report.
 
-use crate::formats::Findings;
 use crate::formats::prow_json::Records;
+use crate::formats::{Finding, Findings, names};
 use crate::labels::{counted, thousands};
 use crate::limits;
-use crate::model::{Error, Gap, Masked, Purpose, Retrieved};
+use crate::model::{Error, Gap, Masked, Outcome, Purpose, Retrieved};
 use crate::related::Issue;
-use crate::sources::Files;
+use crate::sources::{File, Files};
+use std::rc::Rc;
 
 #[derive(Clone, Default)]
 pub struct Contents {
@@ -16,6 +17,8 @@ pub struct Contents {
     /// With the members of archives in place of the archives.
     pub files: Files,
     pub main_log: Option<MainLog>,
+    /// A passing run of the same tests that came with the failing one.
+    pub passing_run: Files,
     /// Whether any of the files was text.
     pub has_text: bool,
     pub binaries: Vec<Masked>,
@@ -55,6 +58,28 @@ impl Contents {
         self.binaries.extend(other.binaries);
         self.gaps.extend(other.gaps);
         self.warnings.extend(other.warnings);
+    }
+
+    /// Whether this passed where the other failed. Files of one run name each test once.
+    pub(super) fn is_passing_run_of(&self, red: &Self) -> bool {
+        let passes = &self.findings.passes;
+        let has_passed = |failed: &Finding| {
+            passes.tests.contains(&failed.test_id())
+                || passes.whole_suites.contains(&names::suite_id(failed.suite.as_deref()))
+                || failed.runner.is_some_and(|runner| passes.whole_runners.contains(runner.name))
+        };
+        self.findings.outcome == Outcome::Passed
+            && self.findings.failures.list.is_empty()
+            && self.main_log.is_some()
+            && red.findings.failures.list.iter().any(has_passed)
+    }
+
+    pub(super) fn set_aside(&mut self, green: Self) {
+        let note = |file: &Rc<File>| {
+            format!("{} passed the tests that failed, so it is the passing run to compare with.", file.path)
+        };
+        self.warnings.extend(green.files.first().map(note));
+        self.passing_run = green.files;
     }
 
     /// Beside the gaps.

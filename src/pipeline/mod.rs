@@ -8,7 +8,7 @@ mod parse;
 pub mod problems;
 mod read;
 mod summary;
-mod verdict;
+pub mod verdict;
 
 pub use assess::{Assessment, Case, Circumstances, Evidence, assess, guessed_again};
 pub use contents::Contents;

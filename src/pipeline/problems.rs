@@ -1,7 +1,8 @@
-//! Puts a report's failures into problems. It is done again when their causes are known.
+//! Puts a report's failures into problems. It is done again when their causes or their histories are known.
 
 use super::{Evidence, verdict};
 use crate::explain::{Symptom, groups};
+use crate::investigate::history;
 use crate::model::Report;
 
 /// Sets the groups, the order of the failures and the verdict.
@@ -12,5 +13,8 @@ pub fn arrange(report: &mut Report, evidence: &Evidence) {
     let job = report.build().and_then(|build| build.job.clone());
     report.groups.iter_mut().for_each(|group| group.jobs.extend(job.clone()));
     report.failures.sort_by_key(|failure| (failure.group, failure.status));
+    for members in report.failures.chunk_by_mut(|a, b| a.group == b.group) {
+        report.groups[members[0].group].verdict = history::judge_together(members);
+    }
     report.verdict = verdict::line(report, &evidence.extras);
 }

@@ -5,8 +5,8 @@ use crate::labels::thousands;
 use crate::limits;
 use crate::model::{Cause, Error, Gap, Purpose, Retrieved};
 use crate::protocol::{Progress, Row};
-use crate::scan::unpack::{self, Form};
-use crate::sources::{File, Files, Opened, Platform, cause_of, layout};
+use crate::scan::unpack::Form;
+use crate::sources::{File, Files, Opened, Platform, layout};
 use futures::StreamExt;
 use std::cell::Cell;
 use std::rc::Rc;
@@ -49,7 +49,12 @@ pub async fn read(platform: &Platform, mut files: Files, named: &Files, observer
         let (wanted, others): (Files, Files) =
             files.into_iter().partition(|file| is_for_cards(file) || named.contains(file.path.as_str()));
         contents.files.extend(others);
-        let parts = Reader { platform, meter: &meter, is_alone }.read_all(wanted, &contents).await;
+        let is_pair = depth == 0 && named.len() == 2 && wanted.len() == 2;
+        let mut parts = Reader { platform, meter: &meter, is_alone }.read_all(wanted, &contents).await;
+        if is_pair && let Some(green) = (0..2).find(|&at| parts[at].contents.is_passing_run_of(&parts[1 - at].contents))
+        {
+            contents.set_aside(parts.remove(green).contents);
+        }
         files = Files::new();
         for part in parts {
             contents.absorb(part.contents);
@@ -175,19 +180,16 @@ impl Reader<'_> {
 
     fn list_archive(&self, path: &str, opened: &Opened, members: &mut Files) -> Retrieved<Contents> {
         let folder = if self.is_alone { String::new() } else { format!("{path}/") };
-        let list = if opened.form == Form::Zip { unpack::list_zip } else { unpack::list_tar };
-        let listed = list(&opened.blob, &mut |member| members.push(File::member(&folder, member)));
+        let fault;
+        (*members, fault) = opened.list(&folder);
         if self.is_alone {
             *members = layout::without_common_folder(std::mem::take(members));
         }
         layout::make_paths_unique(members);
         let mut contents = Contents::default();
-        if listed.is_ok() && members.is_empty() {
+        if fault.is_none() && members.is_empty() {
             contents.warnings.push(format!("{path}: the archive is empty."));
         }
-        let unlisted = |error| {
-            Error::new(cause_of(&error, Cause::Damaged), format!("the archive cannot be read to its end ({error})"))
-        };
-        Retrieved::new(contents, listed.err().map(unlisted))
+        Retrieved::new(contents, fault)
     }
 }

@@ -15,7 +15,11 @@ pub fn of(card: &Card, material: &Material) -> Vec<Fact> {
     let code = |text: &str| vec![Piece::Code(text.to_owned())];
     let place = failure.location.as_ref().map(|place| {
         let url = source_link::of(&place.file, place.line, failure, material);
-        vec![Piece::Source(format!("{}:{}", place.file, place.line), url)]
+        let mut pieces = vec![Piece::Source(format!("{}:{}", place.file, place.line), url)];
+        if failure.snippet.is_none() && source_link::of_failure(failure, material).is_some() {
+            pieces.extend([words(" "), Piece::Offer(Offer::ShowSource(failure.id))]);
+        }
+        pieces
     });
     let seen = card.detail.occurrences.iter().map(|seen| vec![Piece::InFile(seen.source.clone(), seen.line)]);
     let searches = links::searches(failure, material).into_iter().map(|(label, url)| vec![link(label, Some(url))]);

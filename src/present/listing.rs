@@ -1,6 +1,5 @@
 //! Which cards the page shows: all of a short report, and of a long one as many as were asked for.
 
-use super::phrases;
 use crate::model::{Failure, Report};
 use crate::protocol::{Listing, Section};
 
@@ -18,9 +17,7 @@ pub struct Listed<'a> {
 }
 
 pub fn list<'a>(report: &'a Report, listing: &Listing) -> Listed<'a> {
-    let filter = listing.filter.trim().to_lowercase();
-    let mut matching: Vec<&Failure> =
-        report.failures.iter().filter(|failure| filter.is_empty() || matches(failure, &filter)).collect();
+    let mut matching = matching(report, &listing.filter);
     let pages = 1 + listing.more.iter().filter(|pressed| pressed.is_none()).count();
     let mut listed = Listed { sections: Vec::new(), failures: Vec::new(), matching: matching.len(), unlisted: 0 };
     if listing.flat {
@@ -43,11 +40,7 @@ pub fn list<'a>(report: &'a Report, listing: &Listing) -> Listed<'a> {
         }
         let presses = listing.more.iter().filter(|pressed| holds(**pressed)).count();
         let section = listed.section(members, per_group + PAGE * presses, listing);
-        let group = &report.groups[members[0].group];
-        listed.sections.push(Section {
-            group: Some((group.clone(), group.issues.iter().map(phrases::issue).collect())),
-            ..section
-        });
+        listed.sections.push(Section { problem: Some(super::problem(members, report)), ..section });
     }
     listed
 }
@@ -59,13 +52,19 @@ impl<'a> Listed<'a> {
         let shown = first.iter().chain(rest.iter().find(|failure| Some(failure.id) == listing.focus));
         self.failures.extend(shown.clone());
         let cards: Vec<_> = shown.map(|failure| failure.id).collect();
-        Section { group: None, unlisted: members.len() - cards.len(), cards }
+        Section { problem: None, unlisted: members.len() - cards.len(), cards }
     }
+}
+
+pub fn matching<'a>(report: &'a Report, filter: &str) -> Vec<&'a Failure> {
+    let filter = filter.trim().to_lowercase();
+    report.failures.iter().filter(|failure| filter.is_empty() || matches(failure, &filter)).collect()
 }
 
 /// Every word must be there, except those that start with `-`, which must not.
 fn matches(failure: &Failure, filter: &str) -> bool {
-    let mut parts: Vec<&str> = vec![&failure.name, &failure.headline, failure.standing(), &failure.message];
+    let mut parts: Vec<&str> =
+        vec![&failure.name, &failure.headline, failure.standing(), failure.status.label(), &failure.message];
     parts.extend(failure.suite.as_deref());
     parts.extend(failure.step.as_deref());
     parts.extend(failure.history.as_ref().map(|history| history.verdict.label()));

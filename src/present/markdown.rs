@@ -1,11 +1,12 @@
 //! Markdown for GitHub. All text from logs and issues goes into code spans and fences, where it can
 //! neither format, link nor mention anyone.
 
-use super::{Material, overview, phrases};
-use crate::labels::counted;
+use super::{Material, listing, overview, phrases};
+use crate::labels::{counted, time_label};
 use crate::model::card::Card;
 use crate::model::facts::{Phrase, Piece, Topic};
 use crate::model::{Failure, GridRow, Report, Run, strip};
+use crate::pipeline::verdict;
 use crate::protocol::Scope;
 use crate::text::{cut_middle, squeeze};
 
@@ -13,22 +14,24 @@ const MESSAGE_BYTES: usize = 3000;
 const CLUES: usize = 3;
 const LISTED_ITEMS: usize = 100;
 
-pub fn of(scope: Scope, material: &Material) -> String {
+/// Of the failures that pass the filter.
+pub fn of(scope: Scope, filter: &str, material: &Material) -> String {
     let report = &material.report;
     let mut parts = Vec::new();
     if scope == Scope::Report {
-        // The verdict may hold a failure's or a file's name.
-        parts.push(format!(
-            "## {}",
-            regex!(r"[[:punct:]--[,;:.']]").replace_all(&report.verdict, r"\$0").replace('@', "@\u{2060}")
-        ));
+        parts.push(format!("## {}", heading(report)));
     }
     parts.extend(build_line(report));
+    let failures = within(scope, filter, report);
+    if scope == Scope::Report && failures.len() < report.failures.len() {
+        let all = counted(report.failures.len(), "failure");
+        parts.push(format!("{} of {all} match the filter {}.", failures.len(), code(filter)));
+    }
     let shows_groups = !matches!(scope, Scope::Card(_)) && report.groups.len() < report.failures.len();
-    for members in within(scope, report).chunk_by(|a, b| a.group == b.group) {
-        let group = &report.groups[members[0].group];
+    for members in failures.chunk_by(|a, b| a.group == b.group) {
         if shows_groups {
-            parts.push(format!("### {}: {}", counted(group.count, "failure"), code(group.title())));
+            let problem = super::problem(members, report);
+            parts.push(format!("### {}: {}", problem.size, code(&problem.title)));
         }
         parts.extend(members.iter().map(|failure| card(&super::brief_card(failure, material))));
     }
@@ -38,13 +41,25 @@ pub fn of(scope: Scope, material: &Material) -> String {
     parts.join("\n\n") + "\n"
 }
 
-fn within(scope: Scope, report: &Report) -> Vec<&Failure> {
+/// Beside a problem's reason, the verdict may hold a file's name.
+fn heading(report: &Report) -> String {
+    let plain = |text: &str| regex!(r"[[:punct:]--[,;:.']]").replace_all(text, r"\$0").replace('@', "@\u{2060}");
+    let mut reasons = report.groups.iter().map(verdict::reason).filter(|reason| !reason.is_empty());
+    let around = |reason: String| {
+        let (before, after) = report.verdict.split_once(&format!(": {reason}"))?;
+        let is_whole = after.is_empty() || after.starts_with("; ");
+        is_whole.then(|| format!("{}: {}{}", plain(before), code(&reason), plain(after)))
+    };
+    reasons.find_map(around).unwrap_or_else(|| plain(&report.verdict))
+}
+
+fn within<'a>(scope: Scope, filter: &str, report: &'a Report) -> Vec<&'a Failure> {
     match scope {
-        Scope::Report => report.failures.iter().collect(),
+        Scope::Report => listing::matching(report, filter),
         Scope::Card(id) => Vec::from_iter(report.failure(id)),
         Scope::GroupOf(id) => {
             let group = report.failure(id).map(|failure| failure.group);
-            report.failures.iter().filter(|failure| Some(failure.group) == group).collect()
+            listing::matching(report, filter).into_iter().filter(|failure| Some(failure.group) == group).collect()
         }
     }
 }
@@ -109,6 +124,10 @@ fn piece(piece: &Piece) -> String {
             format!("[{}]({})", code(label), url.replace('(', "%28").replace(')', "%29").replace('\\', "%5C"))
         }
         Piece::Link(label, None) | Piece::Source(label, None) => code(label),
+        Piece::Build(id, started, url) => {
+            let time = started.as_deref().map(|time| format!(" · {}", time_label(time))).unwrap_or_default();
+            self::piece(&phrases::link(format!("#{id}"), url.as_ref())) + &time
+        }
         Piece::InFile(source, line) => code(&format!("{source}:{line}")),
         Piece::Job(name, _) | Piece::Run(name) => code(name),
         Piece::Marks(marks) if marks.is_empty() => String::new(),

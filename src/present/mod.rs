@@ -8,9 +8,11 @@ pub mod listing;
 pub mod markdown;
 mod overview;
 pub mod phrases;
-mod source_link;
+mod problem;
+pub mod source_link;
 
 pub use overview::overview;
+pub use problem::problem;
 
 use crate::explain::blocks;
 use crate::formats::Runner;
@@ -65,8 +67,10 @@ fn card_with(mut detail: Detail, failure: &Failure, material: &Material) -> Card
         failure: failure.clone(),
         detail,
         shown_suite: if needs_suite { failure.suite.clone() } else { None },
+        badges: problem::badges(&[failure]),
         facts: Vec::new(),
         blocks: linked_blocks(failure, material),
+        snippet: failure.snippet.clone(),
         rerun: detail::rerun(failure, case, material.site),
         searches: Vec::new(),
         timeline: None,

@@ -8,11 +8,11 @@ use crate::protocol::Overview;
 
 /// No list in it is longer than `most`.
 pub fn overview(report: &Report, most: usize) -> Overview {
-    let names = report.build().into_iter().flat_map(|build| [&build.job, &build.id]).flatten();
+    let job = report.build().and_then(|build| build.job.as_ref());
     Overview {
         result: report.result,
         verdict: report.verdict.clone(),
-        title: names.fold(report.verdict.to_string(), |title, name| format!("{title} · {name}")),
+        title: job.map_or(report.verdict.to_string(), |job| format!("{job} · {}", report.verdict)),
         build: phrases::build(report),
         repo: report.repo.clone(),
         failures: report.failures.len(),
@@ -20,6 +20,7 @@ pub fn overview(report: &Report, most: usize) -> Overview {
         may_retry: report.gaps.iter().any(|gap| gap.error.cause.may_pass()),
         runs: report.runs.clone(),
         timeline: report.timeline.clone(),
+        has_outage: report.failures.iter().any(|failure| failure.outage),
         grid: report.is_list().then(|| report.grid().to_vec()),
         footnotes: footnotes(report, most),
         folded: report.folded.iter().take(most).cloned().collect(),

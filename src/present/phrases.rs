@@ -79,9 +79,11 @@ pub(super) fn build(report: &Report) -> Vec<Phrase> {
     let on_github = |path: String| build.repo.as_ref().map(|repo| format!("https://github.com/{repo}/{path}"));
     let facts = [
         build.job.clone().map(|job| Piece::Job(job, build.job_folder.clone())),
-        build.id.as_ref().map(|id| link(format!("#{id}"), build.url.as_ref())),
+        match &build.id {
+            Some(id) => Some(Piece::Build(id.clone(), build.started.clone(), build.url.clone())),
+            None => build.started.as_deref().map(|time| words(time_label(time))),
+        },
         (report.result != Outcome::Unknown).then(|| words(report.result.label())),
-        build.started.as_deref().map(|time| words(time_label(time))),
         build.seconds.map(|seconds| words(duration_label(seconds))),
         build.pull.map(|pull| link(format!("PR #{pull}"), on_github(format!("pull/{pull}")))),
         build.commit.as_ref().map(|sha| link(short_commit(sha), on_github(format!("commit/{sha}")))),

@@ -7,19 +7,23 @@ use crate::text::encode_path;
 
 /// At the commit under test, where that is known.
 pub fn of(file: &str, line: u32, failure: &Failure, material: &Material) -> Option<String> {
-    let build = material.report.build();
+    let SourcePath { repo, path, version } = as_tested(file, failure, material)?;
+    let version = encode_path(version.as_deref().unwrap_or("HEAD"));
+    Some(format!("https://github.com/{repo}/blob/{version}/{}#L{line}", encode_path(&path)))
+}
+
+/// A failure's own file and line, only if the tested version of it is known.
+pub fn of_failure(failure: &Failure, material: &Material) -> Option<(SourcePath, u32)> {
+    let place = failure.location.as_ref()?;
+    Some((as_tested(&place.file, failure, material).filter(|found| found.version.is_some())?, place.line))
+}
+
+fn as_tested(file: &str, failure: &Failure, material: &Material) -> Option<SourcePath> {
     let found = locate(file, failure, material)?;
-    if found.path.split('/').chain(found.version.iter().flat_map(|version| version.split('/'))).any(|part| part == "..")
-    {
-        return None;
-    }
-    let version = found.version.as_deref().or_else(|| tested_commit(build?, &found)).unwrap_or("HEAD");
-    Some(format!(
-        "https://github.com/{}/blob/{}/{}#L{line}",
-        found.repo,
-        encode_path(version),
-        encode_path(&found.path)
-    ))
+    let version =
+        found.version.as_deref().or_else(|| tested_commit(material.report.build()?, &found)).map(str::to_owned);
+    let leaves_repo = [&found.path].into_iter().chain(&version).any(|path| path.split('/').any(|part| part == ".."));
+    (!leaves_repo).then_some(SourcePath { version, ..found })
 }
 
 fn tested_commit<'a>(build: &'a Build, source: &SourcePath) -> Option<&'a str> {

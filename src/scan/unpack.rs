@@ -48,6 +48,17 @@ pub fn recognise(head: &[u8]) -> Content {
     }
 }
 
+/// The media type of a picture that browsers draw. SVG is none here, since it can hold scripts.
+pub fn image_type(blob: &Blob) -> Option<&'static str> {
+    match blob.slice(0..12).read().ok()?[..] {
+        [0x89, b'P', b'N', b'G', ..] => Some("image/png"),
+        [0xff, 0xd8, 0xff, ..] => Some("image/jpeg"),
+        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => Some("image/gif"),
+        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P'] => Some("image/webp"),
+        _ => None,
+    }
+}
+
 /// A crashed writer leaves runs of NUL in a real log, so those alone do not make a file binary.
 fn is_binary(head: &[u8]) -> bool {
     // `go test -v=test2json` starts its own lines with ^V.

@@ -42,12 +42,25 @@ pub struct Opened {
     pub index: OnceCell<Rc<LineIndex>>,
     /// Set once its content has shown it to be a log, whatever its name.
     pub is_log: Cell<bool>,
+    /// Of an archive that the user has opened, with why some may be missing.
+    pub members: OnceCell<(Files, Option<Error>)>,
 }
 
 impl Opened {
     /// The first bytes, by which formats are told.
     pub fn head(&self) -> Result<String, Error> {
         Ok(crate::text::lossy(&head_of(&self.blob)?))
+    }
+
+    /// An archive's files under a folder's path, as far as they can be listed.
+    pub fn list(&self, folder: &str) -> (Files, Option<Error>) {
+        let mut members = Files::new();
+        let list = if self.form == Form::Zip { unpack::list_zip } else { unpack::list_tar };
+        let listed = list(&self.blob, &mut |member| members.push(File::member(folder, member)));
+        let unlisted = |error| {
+            Error::new(cause_of(&error, Cause::Damaged), format!("the archive cannot be read to its end ({error})"))
+        };
+        (members, listed.err().map(unlisted))
     }
 }
 
@@ -70,7 +83,7 @@ impl File {
         Self::new(path, 0, Origin::Unreadable(error))
     }
 
-    pub fn member(folder: &str, member: Member) -> Rc<Self> {
+    fn member(folder: &str, member: Member) -> Rc<Self> {
         let path = format!("{folder}{}", member.path.trim_start_matches("./"));
         Self::new(&path, member.size, Origin::Member(member.packed))
     }
@@ -137,7 +150,13 @@ impl File {
             }
             match content {
                 Content::Bare(form) => {
-                    let opened = Opened { blob, form, index: OnceCell::new(), is_log: Cell::new(false) };
+                    let opened = Opened {
+                        blob,
+                        form,
+                        index: OnceCell::new(),
+                        is_log: Cell::new(false),
+                        members: OnceCell::new(),
+                    };
                     return Ok(Retrieved::new(Rc::new(opened), fault));
                 }
                 Content::Wrapped(reader) => {
@@ -180,7 +199,7 @@ impl From<io::Error> for Error {
 }
 
 /// Of a fault in packed or downloaded bytes.
-pub(crate) fn cause_of(fault: &io::Error, otherwise: Cause) -> Cause {
+fn cause_of(fault: &io::Error, otherwise: Cause) -> Cause {
     if fault.kind() == ErrorKind::FileTooLarge { Cause::Limit } else { otherwise }
 }
 

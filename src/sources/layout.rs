@@ -70,6 +70,10 @@ pub fn may_be_log(file: &File) -> bool {
     file.was_read_as_log() || !is_other && (is_named_log || file.download_size() == 0)
 }
 
+pub fn is_named_archive(path: &str) -> bool {
+    regex!(r"(?i-u:\.(zip|tar|tgz|tar\.gz|tar\.zst))$").is_match(path)
+}
+
 /// What lies directly in a folder: folders first.
 pub fn entries(files: &Files, folder: &str) -> Vec<Entry> {
     let mut entries: BTreeMap<(bool, &str), Entry> = BTreeMap::new();

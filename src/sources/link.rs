@@ -16,8 +16,8 @@ pub struct Link {
     segments: Vec<String>,
 }
 
-/// A file's path, and the first and last lines of a range in it.
-pub type Anchor = (String, u32, u32);
+/// A file's path, and the first and last lines of any range in it.
+pub type Anchor = (String, Option<(u32, u32)>);
 
 pub fn refused(why: impl AsRef<str>) -> Error {
     Error::new(Cause::Input, why)
@@ -93,6 +93,6 @@ impl Link {
         let parts = regex!(r"^(?:\d+:)?(.+?):(\d+)(?:-(\d+))?\W*$").captures(&fragment)?;
         let first = parts[2].parse().ok()?;
         let last = parts.get(3).and_then(|last| last.as_str().parse().ok());
-        Some((parts[1].to_owned(), first, last.unwrap_or(first)))
+        Some((parts[1].to_owned(), Some((first, last.unwrap_or(first)))))
     }
 }

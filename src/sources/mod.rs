@@ -16,7 +16,6 @@ pub mod resolve;
 pub mod sippy;
 pub mod site;
 
-pub(crate) use file::cause_of;
 pub use file::{File, Files, Opened};
 pub use host::{Chunks, Host, Response, Shelf};
 pub use platform::Platform;

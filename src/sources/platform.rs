@@ -135,7 +135,7 @@ fn accepted(response: Response) -> Result<Response, Error> {
 }
 
 impl Response {
-    pub async fn json<T: DeserializeOwned>(mut self) -> Result<T, Error> {
+    async fn bytes(mut self) -> Result<Vec<u8>, Error> {
         let broke_off = |error| Error::new(Cause::Network, format!("the answer broke off ({error})"));
         let mut bytes = Vec::new();
         while let Some(chunk) = self.body.try_next().await.map_err(broke_off)? {
@@ -144,8 +144,16 @@ impl Response {
                 return Err(Error::new(Cause::Limit, "the answer is too large"));
             }
         }
+        Ok(bytes)
+    }
+
+    pub async fn text(self) -> Result<String, Error> {
+        Ok(crate::text::lossy(&self.bytes().await?))
+    }
+
+    pub async fn json<T: DeserializeOwned>(self) -> Result<T, Error> {
         let is_cut_or_foreign =
             |error| Error::new(Cause::Network, format!("the answer is not what was asked for ({error})"));
-        serde_json::from_slice(&bytes).map_err(is_cut_or_foreign)
+        serde_json::from_slice(&self.bytes().await?).map_err(is_cut_or_foreign)
     }
 }

@@ -102,6 +102,7 @@ impl Resolver<'_> {
             resolved.is_private = true;
             return Ok(());
         };
+        let mut address = None;
         match system.resolve(&link, self.builds_of_a_job).await? {
             Target::Files(files) => {
                 resolved.files.extend(files);
@@ -109,14 +110,18 @@ impl Resolver<'_> {
             }
             Target::Build(found, _) if resolved.facts.is_some() => resolved.add_further_build(*found),
             Target::Build(found, linked_file) => {
-                resolved.anchor = link.anchor();
+                // One build has many links, and is to be listed once.
+                address = found.build.link.clone();
+                // The answer to a build's own log or results is its cards.
+                let is_for_viewer = |path: &&String| !layout::is_build_log(path) && !layout::may_hold_results(path);
+                resolved.anchor =
+                    link.anchor().or(linked_file.as_ref().filter(is_for_viewer).map(|path| (path.clone(), None)));
                 resolved.add_build(system, *found, linked_file.map(Masked::new));
             }
             Target::List(list) => resolved.lists.push((system, list)),
         }
-        if Masked::new(pasted) == pasted {
-            resolved.recent_link = Some(pasted.to_owned());
-        }
+        resolved.recent_link =
+            address.or(Some(pasted.to_owned())).filter(|address| Masked::new(address) == address.as_str());
         Ok(())
     }
 

@@ -5,7 +5,6 @@ mod session;
 
 pub use session::{Notice, Session};
 
-use crate::investigate::history;
 use crate::lookups::compare::Baseline;
 use crate::lookups::issues::{self, Matches};
 use crate::lookups::{Input, Options, Patch};
@@ -39,6 +38,7 @@ pub struct State {
     histories: HashMap<FailureId, History>,
     /// Stops the search for issues that is under way.
     issue_search: Option<AbortHandle>,
+    sweep: Option<AbortHandle>,
     given_baseline: Option<Result<Files, Error>>,
     last_green: Option<BuildRef>,
 }
@@ -120,14 +120,18 @@ impl State {
             Patch::History { runs, histories, last_green, gaps } => {
                 self.report_mut().runs = runs;
                 self.histories = histories;
-                self.put_histories_on_cards();
+                self.arrange();
                 self.replace_gaps(Purpose::History, gaps);
                 self.last_green = last_green;
                 self.lookups.history = Lookup::Done;
             }
             Patch::Changes(id, changes) => {
                 self.histories.entry(id).and_modify(|history| history.changes = Some(changes));
-                self.put_histories_on_cards();
+                self.arrange();
+            }
+            Patch::Source(id, snippet) => {
+                let failure = self.report_mut().failures.iter_mut().find(|failure| failure.id == id);
+                failure.into_iter().for_each(|failure| failure.snippet = Some(snippet.clone()));
             }
             Patch::Causes { failures, timeline, gaps } => {
                 self.take_causes(failures);
@@ -170,17 +174,10 @@ impl State {
     }
 
     fn arrange(&mut self) {
-        problems::arrange(Rc::make_mut(&mut self.report), &self.evidence);
-        self.put_issues_on_cards();
-        self.put_histories_on_cards();
-    }
-
-    fn put_histories_on_cards(&mut self) {
         let report = Rc::make_mut(&mut self.report);
         report.failures.iter_mut().for_each(|failure| failure.history = self.histories.get(&failure.id).cloned());
-        for members in report.failures.chunk_by_mut(|a, b| a.group == b.group) {
-            report.groups[members[0].group].verdict = history::judge_together(members);
-        }
+        problems::arrange(report, &self.evidence);
+        self.put_issues_on_cards();
     }
 
     fn replace_gaps(&mut self, purpose: Purpose, gaps: Vec<Gap>) {

@@ -2,11 +2,13 @@
 
 use super::{Stage, State};
 use crate::lookups::issues::{self, Matches};
-use crate::lookups::{self, Context, Input, Options, Patch, causes, changes, compare, documents, history, likeliest};
+use crate::lookups::{
+    self, Context, Input, Options, Patch, causes, changes, compare, documents, files, history, likeliest, source, sweep,
+};
 use crate::model::{Error, FailureId, Masked};
 use crate::pipeline::{self, Assessment, Circumstances, Contents, Evidence, Observer, Unobserved};
-use crate::present::Material;
-use crate::protocol::{self, Folder, Lookup, Progress, Row};
+use crate::present::{Material, source_link};
+use crate::protocol::{self, Folder, Lookup, Progress, Row, Sweep};
 use crate::related::{Index, repo};
 use crate::sources::link::refused;
 use crate::sources::resolve::{Resolved, Resolver, Source};
@@ -74,6 +76,9 @@ impl Session {
             return Err(Error::joined(&contents.problems()).unwrap_or_else(|| refused("There are no files to read.")));
         }
         self.state.borrow_mut().give_issues(contents.issues.clone());
+        if !contents.passing_run.is_empty() {
+            self.state.borrow_mut().given_baseline = Some(Ok(contents.passing_run.clone()));
+        }
         reading.publish(contents, Stage::Read);
         Ok(())
     }
@@ -149,8 +154,30 @@ impl Session {
         Ok(document)
     }
 
-    pub async fn folder(&self, path: String) -> Folder {
-        documents::folder(&self.context(), path).await
+    pub async fn folder(&self, path: &str) -> Folder {
+        files::folder(&self.context(), path).await
+    }
+
+    pub async fn files_named(&self, words: &str) -> Folder {
+        files::named(&self.context(), words).await
+    }
+
+    /// Gives nothing if a later search has taken its place.
+    pub async fn sweep(&self, search: &sweep::Search, report: &dyn Fn(Sweep)) -> Result<Option<Sweep>, Error> {
+        let (handle, registration) = AbortHandle::new_pair();
+        self.state.borrow_mut().sweep.replace(handle).inspect(AbortHandle::abort);
+        Abortable::new(sweep::run(&self.context(), search, report), registration).await.ok().transpose()
+    }
+
+    /// The path of a file is text from the log, so for a private one the user must ask.
+    pub async fn show_source(&self, id: FailureId, is_asked: bool) -> Result<(), Error> {
+        let (context, material) = (self.context(), self.material());
+        let may_send = is_asked || !context.input.is_private || context.options.may_search;
+        let failure = material.report.failure(id).filter(|failure| may_send && failure.snippet.is_none());
+        if let Some((file, line)) = failure.and_then(|failure| source_link::of_failure(failure, &material)) {
+            self.apply([source::find(&context, id, &file, line).await?]);
+        }
+        Ok(())
     }
 
     /// An empty name returns to the repository that the input points at.

@@ -5,6 +5,7 @@ pub mod app;
 mod card;
 mod overview;
 mod phrase;
+mod problem;
 mod runs;
 #[cfg(feature = "cli")]
 pub mod standalone;
@@ -53,6 +54,11 @@ pub enum Action {
         id: FailureId,
         open: bool,
     },
+    /// The group that this failure is in.
+    ToggleGroup {
+        id: FailureId,
+        open: bool,
+    },
     /// The text, and what to call it.
     Copy(String, &'static str),
     CopyLink(FailureId),
@@ -70,6 +76,17 @@ impl Actions {
     fn button(&self, class: &'static str, label: impl Into<AttrValue>, action: Action) -> Html {
         let Some(act) = self.0.clone() else { return Html::default() };
         html! { <button type="button" {class} onclick={move |_| act.emit(action.clone())}>{label.into()}</button> }
+    }
+
+    /// For a summary whose `details` is opened by its state. Selecting text in it is no click.
+    fn on_toggle(&self, action: Action) -> Option<Callback<MouseEvent>> {
+        let act = self.0.clone()?;
+        Some(Callback::from(move |click: MouseEvent| {
+            click.prevent_default();
+            if !is_selecting(&click) {
+                act.emit(action.clone());
+            }
+        }))
     }
 
     /// A place in a file: a button that opens it, or else its name.
@@ -94,14 +111,34 @@ impl yew::html::IntoPropValue<Html> for &Masked {
     }
 }
 
+#[cfg(feature = "app")]
+use app::dom::{is_selecting, when};
+
+#[cfg(not(feature = "app"))]
+fn is_selecting(_: &MouseEvent) -> bool {
+    false
+}
+
+/// A saved report is read at any later time.
+#[cfg(not(feature = "app"))]
+fn when(time: &str) -> String {
+    crate::labels::time_label(time)
+}
+
 fn text(class: &'static str, text: impl Into<AttrValue>) -> Html {
     html! { <span {class}>{text.into()}</span> }
 }
 
 /// A link to another site, or the label alone if there is no web address.
 fn link(label: impl Into<AttrValue>, url: Option<&str>) -> Html {
+    styled_link("", label, url)
+}
+
+fn styled_link(class: &'static str, label: impl Into<AttrValue>, url: Option<&str>) -> Html {
     match url.filter(|url| url.starts_with("https://") || url.starts_with("http://")) {
-        Some(url) => html! { <a href={url.to_owned()} target="_blank" rel="noopener noreferrer">{label.into()}</a> },
+        Some(url) => {
+            html! { <a {class} href={url.to_owned()} target="_blank" rel="noopener noreferrer">{label.into()}</a> }
+        }
         None => text("", label),
     }
 }

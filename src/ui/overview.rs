@@ -1,13 +1,16 @@
-//! What stands around the cards: the verdict, the build's facts, groups and footnotes.
+//! What stands around the cards: the verdict, the build's facts, the timeline and footnotes.
 
 use super::card::Setting;
 use super::phrase::{phrase, phrases};
-use super::{Action, fold, list, runs, text, timeline};
+use super::{Action, fold, list, runs, timeline};
 use crate::labels::counted;
-use crate::model::facts::{Footnote, Phrase, Topic};
-use crate::model::{FailureId, Group, Masked};
-use crate::protocol::{Overview, Request, Scope};
+use crate::model::Masked;
+use crate::model::facts::Footnote;
+use crate::protocol::Overview;
 use yew::prelude::*;
+
+/// More would push the problems off the first screen.
+const OPEN_LANES: usize = 7;
 
 /// `files` names a local input, which is shown if it is no build.
 pub fn heading(overview: &Overview, files: &str, setting: &Setting) -> Html {
@@ -41,30 +44,10 @@ pub fn warnings(overview: &Overview, setting: &Setting) -> Option<Html> {
 }
 
 pub fn timeline(overview: &Overview, setting: &Setting) -> Option<Html> {
-    Some(fold("panel", "Timeline".into(), true, timeline::draw(overview.timeline.as_ref()?, &setting.actions)))
-}
-
-/// A group of one is just its card. `first` is its first member.
-pub fn group(group: &Group, issues: &[Phrase], first: FailureId, cards: Html, setting: &Setting) -> Html {
-    let varies = list("varies", group.varies.iter().map(|words| html! { <code>{words}</code> }));
-    let varies = varies.filter(|_| group.cause.is_none());
-    let cause = group.cause.as_ref().map(|cause| {
-        html! { <div class="shared">{text("why", "Seen in")}{setting.actions.place(&cause.source, cause.line)}</div> }
-    });
-    html! {
-        <section class={classes!("group", (group.count > 1 && cause.is_some()).then_some("has-cause"))} key={first.to_string()}>
-            if group.count > 1 {
-                <header>
-                    <h2>{text("count", format!("{} ×", group.count))}{text("symptom", group.title())}</h2>
-                    {setting.actions.button("link", "Copy group", Action::Ask(Request::Markdown(Scope::GroupOf(first))))}
-                    {cause}
-                    {varies.map(|varies| html! { <div class="shared">{text("why", "Varies:")}{varies}</div> })}
-                    {phrases(Topic::Issues, issues, None, setting).map(|issues| html! { <div class="shared">{issues}</div> })}
-                </header>
-            }
-            {cards}
-        </section>
-    }
+    let timeline = overview.timeline.as_ref()?;
+    // Only an outage is told better by a picture than by its row.
+    let is_open = overview.has_outage && timeline.lanes.len() <= OPEN_LANES;
+    Some(fold("chart", "Timeline".into(), is_open, timeline::draw(timeline, &setting.actions)))
 }
 
 pub fn footnotes(overview: &Overview, setting: &Setting) -> Html {

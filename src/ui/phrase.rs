@@ -1,7 +1,8 @@
 //! Draws the pieces that facts are made of.
 
 use super::card::Setting;
-use super::{Action, link, list, runs, text};
+use super::{Action, link, list, runs, text, when};
+use crate::labels::time_label;
 use crate::model::FailureId;
 use crate::model::facts::{Offer, Phrase, Piece, Tone, Topic};
 use crate::protocol::Request;
@@ -31,9 +32,7 @@ fn piece(piece: &Piece, card: Option<FailureId>, setting: &Setting) -> Html {
         Piece::Words(words) | Piece::Quote(words) => words.into(),
         Piece::Strong(words) => html! { <strong>{words}</strong> },
         Piece::Aside(words) => text("why", words.clone()),
-        Piece::Badge(words, Tone::Open) => text("pill open", words.clone()),
-        Piece::Badge(words, Tone::Closed) => text("pill closed", words.clone()),
-        Piece::Badge(words, Tone::Note) => text("pill note", words.clone()),
+        Piece::Badge(words, tone) => text(pill(*tone), words.clone()),
         Piece::Code(code) => html! { <code>{code}</code> },
         Piece::Link(label, url) => link(label.clone(), url.as_deref()),
         Piece::Source(place, url) => {
@@ -46,8 +45,15 @@ fn piece(piece: &Piece, card: Option<FailureId>, setting: &Setting) -> Html {
             html! { <a class="job" href={runs::address_of(folder)} title="The job's history">{name}</a> }
         }
         Piece::Job(name, _) => text("job", name),
+        Piece::Build(id, Some(started), url) => {
+            html! { <span title={format!("Build {id}, {}", time_label(started))}>{link(when(started), url.as_deref())}</span> }
+        }
+        Piece::Build(id, None, url) => link(format!("#{id}"), url.as_deref()),
         Piece::Run(id) => match setting.runs.iter().find(|run| run.id == *id) {
-            Some(run) => runs::run_link(run, None, Classes::new(), format!("Build {id}"), id.into(), actions),
+            Some(run) => {
+                let label = run.started.as_deref().map_or(id.to_string(), when);
+                runs::run_link(run, None, Classes::new(), format!("{label}: build {id}"), label.into(), actions)
+            }
             None => "this build".into(),
         },
         Piece::Marks(marks) => runs::strip(&setting.runs, marks, card, actions),
@@ -57,6 +63,19 @@ fn piece(piece: &Piece, card: Option<FailureId>, setting: &Setting) -> Html {
         Piece::Offer(Offer::ResolveIssue(url)) => {
             actions.button("link", "How was it closed?", Action::Ask(Request::ResolveIssue(url.clone())))
         }
+        Piece::Offer(Offer::ShowSource(id)) => {
+            actions.button("link", "Show the source", Action::Ask(Request::ShowSource { id: *id, is_asked: true }))
+        }
         Piece::Offer(Offer::Retry) => actions.button("link", "Read it again", Action::Retry),
+    }
+}
+
+fn pill(tone: Tone) -> &'static str {
+    match tone {
+        Tone::Open => "pill open",
+        Tone::Closed => "pill closed",
+        Tone::Note => "pill note",
+        Tone::Mild => "pill flaky",
+        Tone::Grave => "pill failed",
     }
 }

@@ -1,11 +1,10 @@
 //! The report as one HTML file, with no scripts.
 
 use super::card::{FailureCard, Setting};
-use super::{Shared, overview};
+use super::{Shared, overview, problem};
 use crate::model::Report;
 use crate::model::card::Card;
-use crate::model::facts::Phrase;
-use crate::present::{self, Material, phrases};
+use crate::present::{self, Material};
 use yew::prelude::*;
 
 const STYLE: &str = concat!(include_str!("../../static/theme.css"), include_str!("../../static/report.css"));
@@ -25,17 +24,16 @@ fn Standalone(Props { report, cards }: &Props) -> Html {
     let open = cards.len() <= OPEN_CARDS;
     let card = |card: &Shared<Card>| html! { <FailureCard card={card.clone()} setting={setting.clone()} {open} /> };
     let group = |members: &[Shared<Card>]| {
-        let first = &members[0].failure;
-        let group = &report.groups[first.group];
-        let issues: Vec<Phrase> = group.issues.iter().map(phrases::issue).collect();
-        overview::group(group, &issues, first.id, members.iter().map(card).collect(), &setting)
+        let failures: Vec<_> = members.iter().map(|card| &card.failure).collect();
+        let (row, is_only) = (present::problem(&failures, report), report.groups.len() == 1);
+        problem::row(&row, failures[0].id, is_only, members.iter().map(card).collect(), &setting)
     };
     html! {
         <main>
             {overview::heading(&overview, "", &setting)}
             {overview::warnings(&overview, &setting)}
             {overview::timeline(&overview, &setting)}
-            {for cards.chunk_by(|a, b| a.failure.group == b.failure.group).map(group)}
+            <div class="groups">{for cards.chunk_by(|a, b| a.failure.group == b.failure.group).map(group)}</div>
             {overview::footnotes(&overview, &setting)}
         </main>
     }

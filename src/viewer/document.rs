@@ -1,6 +1,7 @@
 //! A text that the viewer can show: a file, or lines merged from several.
 
 use crate::model::{Cause, Error};
+use crate::protocol::Content;
 use crate::scan::{Blob, LineIndex, Matcher, Splitter, colour, count_lines};
 use crate::vocabulary::{klog, trouble};
 use roaring::RoaringBitmap;
@@ -23,6 +24,8 @@ pub enum Query {
 
 pub struct Document {
     pub title: String,
+    pub content: Content,
+    pub is_main_log: bool,
     /// For merged lines, where each came from.
     pub origins: Vec<(String, u32)>,
     pub failures: RoaringBitmap,
@@ -36,7 +39,7 @@ pub struct Document {
     pub omissions: Vec<Error>,
     /// The site's own pattern for errors.
     pub error_pattern: Option<regex::bytes::Regex>,
-    blob: Blob,
+    pub blob: Blob,
     index: Rc<LineIndex>,
     /// Blocks without colour codes, each with the number of lines before it.
     in_memory: OnceCell<Vec<(u32, Box<[u8]>)>>,
@@ -59,7 +62,16 @@ impl Document {
             Splitter::default().run(&blob, count).await.map_err(unreadable)?;
         }
         Ok(Self {
+            index: index.get_or_init(|| Rc::new(counted)).clone(),
+            ..Self::without_lines(title, blob, Content::Text)
+        })
+    }
+
+    pub fn without_lines(title: String, blob: Blob, content: Content) -> Self {
+        Self {
             title,
+            content,
+            is_main_log: false,
             origins: Vec::new(),
             failures: RoaringBitmap::new(),
             start: None,
@@ -69,10 +81,10 @@ impl Document {
             omissions: Vec::new(),
             error_pattern: None,
             blob,
-            index: index.get_or_init(|| Rc::new(counted)).clone(),
+            index: Rc::default(),
             in_memory: OnceCell::new(),
             results: RefCell::default(),
-        })
+        }
     }
 
     pub fn lines(&self) -> u32 {
@@ -85,7 +97,7 @@ impl Document {
 
     /// Makes later searches faster, if the text is small enough.
     pub async fn keep_in_memory(&self, is_wanted: impl Fn() -> bool) {
-        if self.blob.size() <= IN_MEMORY_BYTES && self.in_memory.get().is_none() {
+        if self.content == Content::Text && self.blob.size() <= IN_MEMORY_BYTES && self.in_memory.get().is_none() {
             let mut blocks = Vec::new();
             let keep = |before, block: &[u8]| {
                 blocks.push((before, block.into()));
@@ -109,6 +121,9 @@ impl Document {
         query: &Query,
         partial: &dyn Fn(&RoaringBitmap) -> ControlFlow<()>,
     ) -> Result<Rc<RoaringBitmap>, Error> {
+        if self.content != Content::Text {
+            return Ok(Rc::default());
+        }
         if let Some((_, lines)) = self.results.borrow().iter().find(|(known, _)| known == query) {
             return Ok(lines.clone());
         }

@@ -2,6 +2,7 @@
 
 mod document;
 pub mod paint;
+mod text;
 
 pub use document::{Document, Query};
 
@@ -14,7 +15,6 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 
 const MARKS: u32 = 250;
-const ERROR_CONTEXT: u32 = 3;
 const UNFOLDED_LINES: u32 = 200;
 
 #[derive(Default)]
@@ -30,6 +30,8 @@ struct State {
     /// `None` for all lines.
     shown: Option<RoaringBitmap>,
     matches: RoaringBitmap,
+    /// There may be further matches, past the last of these.
+    is_searching: bool,
     /// What to mark in the text.
     matcher: Option<Matcher>,
     errors: Vec<Matcher>,
@@ -65,11 +67,12 @@ impl Viewer {
         let before = self.state.take().filter(|state| Rc::ptr_eq(&state.document, &document));
         let errors = before.map_or_else(|| document.error_matchers(), |state| Ok(state.errors))?;
         let matches = RoaringBitmap::new();
-        self.state.replace(Some(State { document: document.clone(), shown, matches, matcher, errors }));
+        self.state.replace(Some(State { document: document.clone(), shown, matches, is_searching, matcher, errors }));
         let update = |matches: &RoaringBitmap, busy: bool| {
             if let Some(state) = self.state.borrow_mut().as_mut().filter(|_| is_wanted()) {
                 state.matches = state.shown.as_ref().map_or_else(|| matches.clone(), |shown| shown & matches);
-                publish(Pane { busy, ..state.pane(self.revision.get()) });
+                state.is_searching = busy;
+                publish(state.pane(self.revision.get()));
             }
             go_on(matches)
         };
@@ -84,8 +87,7 @@ impl Viewer {
     /// Makes later searches of the document faster, unless another view is asked for meanwhile.
     pub async fn prepare_search(&self) {
         let turn = self.turn.get();
-        let document = self.state.borrow().as_ref().map(|state| state.document.clone());
-        if let Some(document) = document {
+        if let Some(document) = self.document() {
             document.keep_in_memory(|| self.turn.get() == turn).await;
         }
     }
@@ -106,11 +108,13 @@ impl Viewer {
             ),
             folded_above: line - std::mem::replace(&mut above, line) - 1,
             failure: state.document.failures.contains(line),
+            expands: text::expands(&text),
             error: state.errors.iter_mut().any(|errors| errors.is_in(colour::strip(&text, &mut Vec::new()))),
         };
         Ok(lines.into_iter().zip(texts).map(row).collect())
     }
 
+    /// Nothing, also where the answer depends on text that has yet to be searched.
     pub fn seek(&self, seek: Seek) -> Option<Found> {
         let mut state = self.state.borrow_mut();
         let state = state.as_mut()?;
@@ -121,6 +125,12 @@ impl Viewer {
                 Some(shown) => shown.range(line..).next().or(shown.max())?,
                 None => line.clamp(1, state.document.lines().max(1)),
             },
+            Seek::MatchAfter(line) | Seek::MatchBefore(line)
+                if state.is_searching && state.matches.max() <= Some(line) =>
+            {
+                return None;
+            }
+            Seek::MatchBefore(line) if state.is_searching => state.matches.range(..line).next_back()?,
             Seek::MatchAfter(line) => after(&state.matches, line)?,
             Seek::MatchBefore(line) => state.matches.range(..line).next_back().or(state.matches.max())?,
             Seek::FailureAfter(line) => after(&state.document.failures, line)?,
@@ -130,6 +140,10 @@ impl Viewer {
         let row = state.shown.as_ref().map_or(line, |shown| shown.rank(line) as u32) - 1;
         let ordinal = state.matches.contains(line).then(|| state.matches.rank(line) as u32);
         Some(Found { pane: was_hidden.then(|| state.pane(self.revision.get())), seek, line, row, ordinal })
+    }
+
+    pub fn document(&self) -> Option<Rc<Document>> {
+        self.state.borrow().as_ref().map(|state| state.document.clone())
     }
 
     pub fn unfold(&self, line: u32) -> Option<Pane> {
@@ -149,7 +163,7 @@ async fn shown_lines(
     view: &View,
     go_on: &dyn Fn(&RoaringBitmap) -> ControlFlow<()>,
 ) -> Result<Option<RoaringBitmap>, Error> {
-    if view.filters.is_empty() && !view.errors_only {
+    if !view.is_filtered() {
         let has_folds = !document.folded.is_empty() && view.search.is_empty();
         return Ok(has_folds.then(|| RoaringBitmap::from_iter(1..=document.lines()) - &document.folded));
     }
@@ -158,10 +172,9 @@ async fn shown_lines(
         let lines = document.find(&Query::Pattern(filter.pattern.clone(), filter.regex), go_on).await?;
         *if filter.hide { &mut hidden } else { kept.get_or_insert_default() } |= &*lines;
     }
-    let mut context = view.context;
+    let context = view.context_lines().unwrap_or(0);
     if view.errors_only {
         let errors = &*document.find(&Query::Errors, go_on).await? | &document.failures;
-        context = if kept.is_some() { context } else { context.max(ERROR_CONTEXT) };
         kept = Some(kept.map_or(errors.clone(), |kept| kept & errors));
     }
     let mut shown = RoaringBitmap::new();
@@ -200,6 +213,9 @@ impl State {
         Pane {
             revision,
             title: self.document.title.clone(),
+            content: self.document.content,
+            is_main_log: self.document.is_main_log,
+            busy: self.is_searching,
             lines: self.document.lines(),
             rows,
             matches: self.matches.len() as u32,
@@ -208,7 +224,6 @@ impl State {
             start: self.document.start,
             learned: self.document.learned.clone(),
             omissions: self.document.omissions.clone(),
-            ..Pane::default()
         }
     }
 }

@@ -1,21 +1,62 @@
 //! One line as spans: its colours, its URLs and the matches in it.
 
-use crate::labels::size_label;
 use crate::limits::SHOWN_LINE_BYTES;
 use crate::protocol::Span;
 use crate::scan::{Matcher, colour};
+use crate::text::lossy;
 use crate::vocabulary::klog;
 use anstyle_parse::{DefaultCharAccumulator, Params, Parser, Perform};
+use std::ops::Range;
 
-/// More would stall the page, and help nobody.
-const MOST_SPANS: usize = 200;
+/// More changes of colour would stall the page, and help nobody.
+const MOST_STYLES: usize = 100;
+/// How much is drawn before and after a match, where the whole line is not.
+const AROUND_MATCH: [usize; 2] = [80, 240];
 
-pub fn spans(line: &[u8], matcher: Option<&mut Matcher>) -> Vec<Span> {
+/// A long line's start, and then the first match that lies past that.
+pub fn spans(line: &[u8], mut matcher: Option<&mut Matcher>) -> Vec<Span> {
     let line = line.strip_suffix(b"\r").unwrap_or(line);
-    let (shown, cut) = line.split_at(line.len().min(SHOWN_LINE_BYTES));
-    let Styled { text, styles, .. } = Styled::parse(shown);
+    if line.len() <= SHOWN_LINE_BYTES {
+        return piece(line, matcher);
+    }
+    let text = plain(line);
+    let end = text.floor_char_boundary(SHOWN_LINE_BYTES);
+    let hits = matcher.as_mut().map(|matcher| matcher.ranges(text.as_bytes())).unwrap_or_default();
+    let stretches = match hits.iter().find(|hit| hit.end > end).map(|hit| around(&text, hit.start)) {
+        Some(far) if far.start > end => vec![0..end, far],
+        near => std::iter::once(0..near.map_or(end, |near| near.end.max(end))).collect(),
+    };
+    let starts = stretches.iter().skip(1).map(|next| next.start).chain([text.len()]);
+    let drawn = |(stretch, next): (&Range<usize>, usize)| {
+        let mut spans = piece(text[stretch.clone()].as_bytes(), matcher.as_deref_mut());
+        spans.push(Span { left_out: (next - stretch.end) as u32, ..Span::default() });
+        spans
+    };
+    stretches.iter().zip(starts).flat_map(drawn).collect()
+}
+
+/// Only what stands around the first match.
+pub fn glimpse(line: &str, matcher: &mut Matcher) -> Vec<Span> {
+    let stretch = around(line, matcher.ranges(line.as_bytes()).first().map_or(0, |hit| hit.start));
+    let [before, after] = [stretch.start > 0, stretch.end < line.len()].map(|is_cut| if is_cut { "…" } else { "" });
+    piece(format!("{before}{}{after}", line[stretch].trim()).as_bytes(), Some(matcher))
+}
+
+fn around(text: &str, at: usize) -> Range<usize> {
+    let [before, after] = AROUND_MATCH;
+    text.floor_char_boundary(at.saturating_sub(before))..text.floor_char_boundary(at + after)
+}
+
+/// The text that the spans of a whole line would hold.
+pub fn plain(line: &[u8]) -> String {
+    lossy(colour::strip(line.strip_suffix(b"\r").unwrap_or(line), &mut Vec::new()))
+}
+
+pub fn piece(text: &[u8], matcher: Option<&mut Matcher>) -> Vec<Span> {
+    let Styled { text, mut styles, .. } = Styled::parse(text);
+    styles.truncate(MOST_STYLES);
     let hits = matcher.map(|matcher| matcher.ranges(text.as_bytes())).unwrap_or_default();
-    let urls: Vec<_> = regex!(r#"https?://[^\s"'<>\\`]*[\w/=#-]"#).find_iter(&text).collect();
+    let urls: Vec<_> = regex!(r#"https?://[^\s"'<>\\`]*[\w/=#-]"#).find_iter(&text).take(MOST_STYLES).collect();
 
     let ranges = hits.iter().cloned().chain(urls.iter().map(|url| url.range()));
     let mut edges: Vec<usize> = ranges.flat_map(|range| [range.start, range.end]).collect();
@@ -23,7 +64,6 @@ pub fn spans(line: &[u8], matcher: Option<&mut Matcher>) -> Vec<Span> {
     edges.retain(|&edge| edge < text.len() && text.is_char_boundary(edge));
     edges.sort_unstable();
     edges.dedup();
-    edges.truncate(MOST_SPANS);
     edges.push(text.len());
 
     let span = |edge: &[usize]| {
@@ -34,14 +74,10 @@ pub fn spans(line: &[u8], matcher: Option<&mut Matcher>) -> Vec<Span> {
             bold: style.bold,
             hit: hits.iter().any(|hit| hit.contains(&edge[0])),
             url: urls.iter().find(|url| url.range().contains(&edge[0])).map(|url| url.as_str().to_owned()),
+            left_out: 0,
         }
     };
-    let mut spans: Vec<Span> = edges.windows(2).map(span).collect();
-    if !cut.is_empty() {
-        let text = format!(" [… {} more in this line, searched but not shown]", size_label(cut.len() as u64));
-        spans.push(Span { text, bold: true, ..Span::default() });
-    }
-    spans
+    edges.windows(2).map(span).collect()
 }
 
 /// Among merged lines, what each says matters more than its time, process and place.

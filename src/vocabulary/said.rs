@@ -1,7 +1,7 @@
 //! What a component's log line says, without its frame.
 
 use super::klog::{self, Level};
-use crate::text::{shorten, squeeze};
+use crate::text::{elide, squeeze};
 
 pub const SAID_BYTES: usize = 400;
 /// An error's last clause may be as bare as "not found", and then needs the one before it.
@@ -25,7 +25,7 @@ pub fn of_line(line: &str) -> String {
 /// The scheduler follows each reason with the same account of why preemption would not help.
 pub fn tidy(said: &str) -> String {
     let afterword = regex!(r"( no new claims to deallocate,)? preemption: \d+/\d+ nodes.*| \(\d+ times\)$");
-    shorten(&squeeze(&afterword.replace(said, "")), SAID_BYTES)
+    elide(&squeeze(&afterword.replace(said, "")), SAID_BYTES)
 }
 
 /// The end of a chain such as `doing a: calling b: cause`. Each layer that passes an error up logs it again.

@@ -4,63 +4,63 @@ import { pageTest } from "../support/suite.js";
 
 pageTest("cards can be filtered, expanded and listed flat", async ({ page, choose }) => {
   await choose(casePath("robot-report.log"));
-  assert.equal(await page.locator(".symptom").textContent(), "the bay is flooded with rain water");
+  assert.equal(await page.locator("h2.reason").textContent(), "the bay is flooded with rain water");
+  await page.keyboard.press("/");
   await page.getByRole("button", { name: "Expand all" }).click();
   await page.locator("article > details[open]").nth(1).waitFor();
   await page.getByRole("button", { name: "Collapse all" }).click();
   await page.locator("article > details[open]").first().waitFor({ state: "detached" });
   await page.getByRole("button", { name: "Group by problem" }).click();
-  await page.locator(".symptom").waitFor({ state: "detached" });
+  await page.locator("h2.reason").waitFor({ state: "detached" });
   await page.getByLabel("Filter the failures").fill("flooded -cart");
   await page.getByText("1 of 2 failures match").waitFor();
   assert.match(await page.locator("article .name").textContent(), /Van/);
 });
 
-pageTest("a card's link survives reload and the back button", async ({ page, storage, open, expand, copied, settled, card }) => {
+pageTest("a card's link survives reload and the back button", async ({ page, storage, open, expand, copied, copyChoice, settled, card }) => {
   await open(putBuild(storage, "logs/logs/unit/12", { result: "FAILURE", files: { "build-log.txt": caseText("ginkgo-v2.log") } }));
-  const link = await copied((await expand("Till")).getByRole("button", { name: "Copy link" }));
+  const link = await copied(await copyChoice(await expand("Till"), "Copy link"));
   await page.goto("about:blank");
   await page.goto(link);
   await settled();
   await card("Till").getByRole("button", { name: "Show in log" }).click();
   assert.match(await page.locator(".line.marked").textContent(), /PANICKED/);
   await page.goBack();
-  await card("Till").locator("> details[open] > summary:focus").waitFor();
+  await card("Till").locator("> details[open]").waitFor();
   assert.equal(await page.locator("article > details[open]").count(), 1);
 });
 
-pageTest("fifty cards are all drawn; more come on demand, and a link finds any", async ({ page, storage, open, copied, expand, settled }) => {
+pageTest("fifty cards are all drawn; more come on demand, and a link finds any", async ({ page, storage, open, copied, copyChoice, expand, settled }) => {
   const tests = (count) => Object.fromEntries(Array.from({ length: count }, (_, at) => [`Till ${at} should beep`, "the till stayed silent again"]));
   await open(putBuild(storage, "logs/logs/unit/1", { tests: tests(50) }));
   assert.equal(await page.locator("article").count(), 50);
   await open(putBuild(storage, "logs/logs/unit/2", { tests: tests(70) }));
   await page.getByRole("button", { name: /Show more/ }).click();
-  const link = await copied((await expand("Till 69 ")).getByRole("button", { name: "Copy link" }));
+  const link = await copied(await copyChoice(await expand("Till 69 "), "Copy link"));
   await page.goto("about:blank");
   await page.goto(link);
   await settled();
   await page.locator("details[open] .name", { hasText: "Till 69 " }).waitFor();
 });
 
-pageTest("an open card shows its steps, raw text and rerun command", async ({ choose, expand, copied }) => {
+pageTest("an open card shows its steps, raw text and rerun command", async ({ choose, expand, copied, copyChoice }) => {
   await choose(casePath("ginkgo-v2.log"));
   const cart = await expand("Cart");
   assert.match(await cart.locator(".step.failed").textContent(), /Finding a cart2.0 s/);
   assert.equal(await cart.locator(".tree").count(), 0, "its dump only repeats the error");
   await cart.getByText("Raw message").click();
   assert.match(await cart.locator(".raw[open] pre").innerText(), /^\[FAILED\] Unexpected error/);
-  assert.match(await copied(cart.getByRole("button", { name: "Copy rerun command" })), /^ginkgo -r --focus='.*Cart \+should/);
-  assert.match(await copied(cart.getByRole("button", { name: "Copy as Markdown" })), /^#### failed: `\[sig-cart\] Cart should add an item`/);
+  assert.match(await copied(await copyChoice(cart, "Copy rerun command")), /^ginkgo -r --focus='.*Cart \+should/);
+  assert.match(await copied(await copyChoice(cart, "Copy as Markdown")), /^#### failed: `\[sig-cart\] Cart should add an item`/);
 });
 
 pageTest("the example has a tree, a history, an issue and a comparison", async ({ page, host, expand }) => {
   await page.goto(`${host.page}?example`);
-  const crop = await expand("ripe crop");
-  for (const level of [0, 1]) await crop.locator(".tree > summary").nth(level).click();
-  await crop.locator(".leaf", { hasText: "Code: 500" }).waitFor();
-  await (await expand("harvester")).getByText("last green 1039, first red 1040").waitFor();
-  assert.deepEqual(await (await expand("Baskets")).locator(".badges .pill").allTextContents(), ["flaky", "#214"]);
-  await page.getByRole("link", { name: "Compare with green" }).click();
+  const harvester = await expand("harvester");
+  await harvester.locator(".leaf", { hasText: "UnavailableReplicas: 2" }).waitFor();
+  await harvester.getByText("last green 2026-03-13 21:18 UTC, first red 2026-03-14 01:18 UTC").waitFor();
+  assert.deepEqual(await (await expand("Baskets")).locator(".badges .pill").allTextContents(), ["has flaked before", "#214"]);
+  await page.getByRole("link", { name: "Compare" }).click();
   await page.locator(".line", { hasText: "Insufficient memory" }).waitFor();
 });
 

@@ -16,14 +16,14 @@ test("the main flows pass in Firefox", async (context) => {
   const { open, choose, verdict, expand, home, settled } = actions(page, world);
 
   await open(putJob(world.storage).at(-1));
-  assert.equal(await verdict(), "2 of 7 tests failed, with 2 symptoms");
+  await page.getByRole("heading", { name: "2 of 7 tests failed: 1 older regression, 1 known flake" }).waitFor();
   const van = await expand("Van");
   await van.locator(".clues").getByText(CAUSE).waitFor();
   await van.getByText("failing for 3 builds in a row").waitFor();
 
   const long = `${"a line of a long log\n".repeat(1_000_000)}${caseText("go-test-parallel.log")}`;
   await choose(world.file("long.gz", gzipSync(long)));
-  assert.equal(await verdict(), "1 of 3 tests failed");
+  assert.equal(await verdict(), "1 of 3 tests failed: data race in hands.clap");
   await page.getByRole("button", { name: "Show in log" }).click();
   await page.locator(".marked [data-line='1000020']").waitFor();
   await page.getByLabel("Search the log").fill("data race");
@@ -34,5 +34,5 @@ test("the main flows pass in Firefox", async (context) => {
   await page.getByLabel("Log text").fill(caseText("openshift-pasted.log"));
   await page.getByRole("button", { name: "Read this text" }).click();
   await settled();
-  assert.equal(await verdict(), "2 tests failed, with 1 symptom");
+  assert.equal(await verdict(), "2 tests failed alike: error waiting for cart … to stop rolling");
 });

@@ -14,7 +14,8 @@ pageTest("history tells a regression from a flake, and lists the changes between
   assert.equal(await marks(van), "passed passed passed not-run failed failed");
   assert.equal(await marks(cart), "failed passed passed not-run passed outage");
   assert.deepEqual([await van.locator("strong").textContent(), await cart.locator("strong").textContent()], ["regressed", "flaky"]);
-  await van.getByText(`last green ${buildId(2)}, first red ${buildId(4)}`).waitFor();
+  const onset = van.locator("dd", { hasText: "last green" }).getByRole("link", { name: /build/ });
+  assert.deepEqual(await onset.evaluateAll((links) => links.map((link) => link.href.split("/").at(-1))), [buildId(2), buildId(4)]);
   await van.getByRole("button", { name: "List the changes" }).click();
   await van.locator(".changes").waitFor();
   assert.deepEqual((await van.locator(".changes li").allInnerTexts()).map((text) => text.trim()), ["#6 Move the crates mentions crates", "#5 Paint the shed"]);
@@ -69,6 +70,7 @@ pageTest("a job's history is a grid of tests under their symptoms", async ({ pag
 pageTest("the cause is a clue, is followed, and is new since the green run", async ({ page, storage, open, expand }) => {
   await open(putJob(storage).at(-1));
   await page.locator(".first-clue", { hasText: CAUSE }).last().waitFor();
+  await page.keyboard.press("/");
   await page.getByLabel("Filter the failures").fill("loading-bay -castor");
   await page.getByText("1 of 2 failures match").waitFor();
   const van = await expand("Van");
@@ -83,7 +85,7 @@ pageTest("the cause is a clue, is followed, and is new since the green run", asy
   await page.getByRole("button", { name: "Remove van-4817" }).click();
   await page.locator(".line", { hasText: CAUSE }).waitFor({ state: "detached" });
 
-  await page.getByRole("link", { name: "Compare with green" }).click();
+  await page.getByRole("link", { name: "Compare" }).click();
   await page.getByText(`Lines that build ${buildId(2)} lacks`).waitFor();
   await page.locator(".line", { hasText: CAUSE }).locator(".origin").click();
   assert.match(await page.locator(".line.marked").textContent(), new RegExp(CAUSE));
@@ -101,12 +103,12 @@ pageTest("an outage is one problem, and its marks on the timeline lead to their 
     "artifacts/kube-scheduler.log": [1, 1, 1, 2, 2].map((second) => line("E", second, `"Failed to watch" err="${refused}"`)).join(""),
   };
   await open(putBuild(storage, "logs/logs/unit/12", { tests: { Van: refused, Cart: "The connection to the server was refused" }, files }));
-  await page.getByRole("heading", { level: 2, name: "2 × kube-apiserver stopped at 10:00:01: the disk is full" }).waitFor();
-  assert.deepEqual(await page.locator(".panel .lane-name").allTextContents(), ["failed", "kube-apiserver", "kube-scheduler"]);
+  await page.getByRole("heading", { level: 2, name: "kube-apiserver stopped at 10:00:01: the disk is full" }).waitFor();
+  assert.deepEqual(await page.locator(".chart .lane-name").allTextContents(), ["failed", "kube-apiserver", "kube-scheduler"]);
   assert.equal(await (await expand("Cart")).locator(".moment.failed").count(), 1);
-  await page.locator(".panel").getByRole("link", { name: "failed: Van" }).click();
+  await page.locator(".chart").getByRole("link", { name: "failed: Van" }).click();
   await page.locator("details[open] .name", { hasText: "Van" }).waitFor();
-  await page.locator(".panel").getByRole("button", { name: "down: kube-apiserver stopped" }).click();
+  await page.locator(".chart").getByRole("button", { name: "down: kube-apiserver stopped" }).click();
   await page.locator(".line.marked", { hasText: "the disk is full" }).waitFor();
 });
 
@@ -124,7 +126,7 @@ pageTest("a large log is downloaded only when the user agrees", async ({ page, s
 
 pageTest("a dropped log is compared with a second one", async ({ page, choose, file }) => {
   await choose(file("red.log", "10:00:01 pod web-x2k9p started in 3s\nthe cache is cold\n"));
-  await page.getByRole("link", { name: "Compare with green" }).click();
+  await page.getByRole("link", { name: "Compare" }).click();
   await page.getByText("No passing build of this job is known").waitFor();
   const chooser = page.waitForEvent("filechooser");
   await page.getByRole("button", { name: "Choose a passing log" }).click();

@@ -47,13 +47,13 @@ pageTest("an old cache is refreshed with what changed, and serves while offline"
   api.close();
   await page.reload();
   await page.getByText("GitHub could not be reached").first().waitFor();
-  await page.getByRole("link", { name: /#77/ }).waitFor();
+  await page.getByRole("link", { name: /^#77/ }).waitFor();
 });
 
 pageTest("search finds what has no label, once for a symptom, and shows it on the group", async ({ page, storage, api, open }) => {
   api.issues = [issue(90, "Castors", { body: ERROR, labels: [] })];
   await open(build(storage, { "Red cart should roll": ERROR, "Blue cart should roll": ERROR }));
-  await page.locator(".group > header").getByRole("link", { name: "#90 Castors" }).waitFor();
+  await page.locator(".shared").getByRole("link", { name: "#90 Castors" }).waitFor();
   await page.getByText("Looking for issues").waitFor({ state: "detached" });
   assert.deepEqual(paths(api, "/search").map(({ url }) => url.searchParams.get("q")), [`repo:acme/fleet is:issue "${ERROR}"`]);
 });
@@ -123,7 +123,7 @@ pageTest("a token deepens a list that was cut short, and is withheld if site.jso
   await page.getByRole("button", { name: "Settings" }).click();
   await page.getByLabel("GitHub token").fill("tok3n");
   await page.getByRole("button", { name: "Save" }).click();
-  await page.getByRole("link", { name: /#77/ }).waitFor();
+  await page.getByRole("link", { name: /^#77/ }).waitFor();
 
   host.overrides["site.json"] = "{";
   const tokens = [];
@@ -141,7 +141,7 @@ pageTest("a token goes only to GitHub's API, and outlives the tab only by choice
   await open(build(storage));
   await page.getByText("None found in acme/fleet").waitFor();
   assert.ok(paths(api, "/").every(({ headers }) => headers.authorization === "Bearer tok3n"));
-  assert.doesNotMatch(JSON.stringify(storage.requests) + (await page.content()) + (await copied(page.getByRole("button", { name: "Copy as Markdown" }).first())), /tok3n|\/next/);
+  assert.doesNotMatch(JSON.stringify(storage.requests) + (await page.content()) + (await copied(page.getByRole("button", { name: "Copy the report as Markdown" }))), /tok3n|\/next/);
   assert.doesNotMatch(await page.evaluate(() => JSON.stringify(localStorage)), /tok3n/);
   await page.getByRole("button", { name: "Settings" }).click();
   await page.getByLabel("Keep it after this tab closes").check();
@@ -218,7 +218,7 @@ pageTest("the search resumes by itself when the rate limit ends", async ({ page,
   await open(build(storage));
   await page.getByText("It resumes in").first().waitFor();
   api.intercept = undefined;
-  await page.getByRole("link", { name: /#77/ }).waitFor();
+  await page.getByRole("link", { name: /^#77/ }).waitFor();
 });
 
 pageTest("adding a file keeps the chosen repository and its matches", async ({ page, api, choose, file }) => {
@@ -228,7 +228,7 @@ pageTest("adding a file keeps the chosen repository and its matches", async ({ p
   await page.keyboard.press("Enter");
   await page.locator(".searches", { hasText: "repo:acme/fleet" }).waitFor();
   await page.getByRole("button", { name: "Search", exact: true }).click();
-  await page.getByRole("link", { name: /#77/ }).waitFor();
+  await page.getByRole("link", { name: /^#77/ }).waitFor();
   const chooser = page.waitForEvent("filechooser");
   await page.getByRole("button", { name: "Add files" }).click();
   await (await chooser).setFiles(file("more.xml", junit({ "Van should park": "no room" })));
@@ -260,7 +260,7 @@ pageTest("a token that is refused is left out, with GitHub's own words", async (
   api.intercept = (_, response, { method, headers }) => method === "GET" && headers.authorization && json(response, 403, { message: "The organisation forbids long-lived tokens" });
   await page.addInitScript(() => sessionStorage.setItem("prowlight.token.1", "tok3n"));
   await open(build(storage));
-  await page.getByRole("link", { name: /#77/ }).waitFor();
+  await page.getByRole("link", { name: /^#77/ }).waitFor();
   await page.getByText("forbids long-lived tokens”. Replace or remove it. It was asked again without the token.").waitFor();
   assert.equal(paths(api, "/").filter(({ headers }) => headers.authorization).length, 1);
 });
@@ -269,8 +269,8 @@ pageTest("a draft covers the whole problem, can be edited, and is a comment wher
   const message = `${ERROR} with token=Zx9q8Lm4Tr7`;
   await choose(file("junit.xml", junit({ [TEST]: message, "Van should park": message })), file("issues.json", JSON.stringify([issue(77, TEST)])));
   const card = await expand("Cart");
-  await card.getByRole("link", { name: /#77/ }).waitFor();
-  await card.getByRole("button", { name: "File an issue" }).click();
+  await card.getByRole("link", { name: /^#77/ }).waitFor();
+  await card.getByRole("button", { name: "Report this sighting" }).click();
   const comment = page.getByRole("link", { name: "Copy it, and open the issue" });
   assert.equal(await comment.getAttribute("href"), "https://github.com/acme/fleet/issues/77#new_comment_field");
   assert.match(await page.getByLabel("Comment").inputValue(), /^This has happened again\.[^]*Van should park/);

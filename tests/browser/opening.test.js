@@ -10,12 +10,13 @@ const ONE = { tests: { "[It] Cart should roll": "a wheel is stuck\nIn [It] at: /
 pageTest("a pasted URL gives the build's facts and cards from every JUnit file", async ({ page, storage, home, settled, verdict, expand }) => {
   const reports = Object.fromEntries([2, 3, 4, 5, 6, 7].map((file) => [`artifacts/a/junit_${file}.xml`, junit({ [`Till ${file}`]: "the till is silent" })]));
   putBuild(storage, "logs/pr-logs/pull/acme_fleet/7/unit/12", { ...ONE, pull: 7, hours: 1, files: reports });
+  await page.clock.setFixedTime("2027-01-02T14:20:00Z");
   await home();
   await page.getByLabel("Build URL").fill("https://prow.example.com/view/gs/logs/pr-logs/pull/acme_fleet/7/unit/12/");
   await page.keyboard.press("Enter");
   await settled();
-  assert.equal(await verdict(), "7 of 8 tests failed, with 2 symptoms");
-  assert.deepEqual(await page.locator(".build li").allTextContents(), ["unit", "#12", "failed", "2027-01-02 11:00 UTC", "1 min 30 s", "PR #7", "0101010"]);
+  assert.equal(await verdict(), "6 tests failed alike: the till is silent; 1 other test failed");
+  assert.deepEqual(await page.locator(".build li").allTextContents(), ["unit", "3 h ago", "failed", "1 min 30 s", "PR #7", "0101010"]);
   const source = (await expand("Cart")).getByRole("link", { name: "e2e/cart.go:7" });
   assert.equal(await source.getAttribute("href"), `https://github.com/acme/fleet/blob/${"01".repeat(20)}/e2e/cart.go#L7`);
   assert.ok(storage.requests.every(({ url, method }) => method === "GET" && url.pathname.startsWith("/storage/v1/")));
@@ -26,7 +27,7 @@ pageTest("symlinks, renamed buckets and links without a bucket are followed", as
   storage.objects.set("logs/pr-logs/directory/unit/12.txt", `${putBuild(storage, "logs/pr-logs/pull/7/unit/12", ONE)}\n`);
   for (const url of ["https://gubernator.k8s.io/build/kubernetes-jenkins/logs/old/5", "gs://logs/pr-logs/directory/unit/12", "https://prow.example.com/log?job=unit&id=12"]) {
     await open(url);
-    assert.equal(await verdict(), "1 of 2 tests failed", url);
+    assert.equal(await verdict(), "1 of 2 tests failed: a wheel is stuck", url);
   }
 });
 
@@ -35,7 +36,7 @@ pageTest("a passing fault of the server is retried", async ({ storage, open, ver
   storage.intercept = (url, response) => !seen.has(url.href) && seen.add(url.href) && response.writeHead(503, CORS).end();
   storage.emptyFirstPage = false;
   await open(putBuild(storage, "logs/logs/unit/12", ONE));
-  assert.equal(await verdict(), "1 of 2 tests failed");
+  assert.equal(await verdict(), "1 of 2 tests failed: a wheel is stuck");
   assert.equal(await page.locator(".warning").count(), 0);
 });
 
@@ -46,7 +47,7 @@ pageTest("a file dropped anywhere is read", async ({ page, home, settled, verdic
   await page.getByLabel("Build URL").waitFor();
   for (const type of ["dragEnter", "dragOver", "drop"]) await session.send("Input.dispatchDragEvent", { type, x: 20, y: 600, data });
   await settled();
-  assert.equal(await verdict(), "2 of 5 tests failed, with 2 symptoms; 1 test flaked");
+  assert.match(await verdict(), /^2 of 5 tests failed, in 2 ways. The first: finding a cart.*; 1 test passed on retry$/);
   assert.equal(await page.locator("article > details > summary").count(), 3);
 });
 
@@ -60,9 +61,9 @@ pageTest("a dropped folder and its archive open as a build", async ({ page, home
   const data = { items: [], files: [`${folder}/12`], dragOperationsMask: 1 };
   for (const type of ["dragEnter", "dragOver", "drop"]) await session.send("Input.dispatchDragEvent", { type, x: 20, y: 600, data });
   await settled();
-  assert.equal(await verdict(), "1 of 2 tests failed");
+  assert.equal(await verdict(), "1 of 2 tests failed: a wheel is stuck");
   await choose(file("any name", execFileSync("tar", ["-cz", "-C", folder, "12"])));
-  assert.equal(await verdict(), "1 of 2 tests failed");
+  assert.equal(await verdict(), "1 of 2 tests failed: a wheel is stuck");
   await page.getByRole("link", { name: "Files" }).click();
   await page.getByText("artifacts/").click();
   await page.getByRole("link", { name: "pod.log" }).click();
@@ -75,11 +76,11 @@ pageTest("pasted and typed text is read, with the issues that it names", async (
   await page.evaluate((text) => navigator.clipboard.writeText(text), caseText("robot-report.log"));
   await page.keyboard.press("Control+V");
   await settled();
-  const link = (await expand("Cart")).getByRole("link", { name: "#12" });
+  const link = (await expand("Cart")).getByRole("link", { name: "#12", exact: true });
   assert.equal(await link.getAttribute("href"), "https://github.com/kubernetes/shop/issues/12");
   await page.getByLabel("Issues from").fill("acme/fleet");
   await page.keyboard.press("Enter");
-  await page.locator("a[href='https://github.com/acme/fleet/issues/12']").waitFor();
+  await page.locator(".issues a[href='https://github.com/acme/fleet/issues/12']").waitFor();
 
   await home();
   await page.getByText("Type or paste text").click();
@@ -92,7 +93,7 @@ pageTest("pasted and typed text is read, with the issues that it names", async (
 pageTest("a plain log is fetched where its host allows it, and an issue opens as cards", async ({ api, open, verdict }) => {
   api.intercept = (url, response) => url.pathname === "/job/shop/7/consoleText" && response.writeHead(200, CORS).end(caseText("go-test-parallel.log"));
   await open(`${api.url}/job/shop/7/console`);
-  assert.equal(await verdict(), "1 of 3 tests failed");
+  assert.equal(await verdict(), "1 of 3 tests failed: data race in hands.clap");
   api.answers["/repos/acme/fleet/issues/9"] = issue(9, "Flakes", { comments: 1, body: "```\n--- FAIL: TestA (0.00s)\n```" });
   api.answers["/repos/acme/fleet/issues/9/comments"] = [{ body: "--- FAIL: TestB (0.00s)" }];
   await open("https://github.com/acme/fleet/issues/9");
@@ -106,7 +107,7 @@ pageTest("the example works offline, again and again, and says what it is", asyn
   host.close();
   await page.getByRole("button", { name: "Try an example" }).click();
   await settled();
-  assert.equal(await verdict(), "5 of 9 tests failed, with 3 symptoms");
+  await page.getByRole("heading", { name: "3 tests fell with it" }).waitFor();
   await page.getByText("This is an example").waitFor();
   await choose(casePath("passed.log"));
   assert.equal(await verdict(), "The run passed: 1 test ran");
@@ -115,7 +116,7 @@ pageTest("the example works offline, again and again, and says what it is", asyn
 pageTest("recent builds are listed and can be cleared, and the bookmarklet opens the current page", async ({ page, storage, open, home, host }) => {
   await open(putBuild(storage, "logs/logs/unit/12", ONE));
   await home();
-  await page.getByRole("link", { name: "1 of 2 tests failed · unit" }).waitFor();
+  await page.getByRole("link", { name: "unit · 1 of 2 tests failed" }).waitFor();
   await page.getByRole("button", { name: "Clear" }).click();
   await page.reload();
   const bookmarklet = await page.getByRole("link", { name: "Open in Prowlight" }).getAttribute("href");
@@ -130,5 +131,5 @@ pageTest("recent builds are listed and can be cleared, and the bookmarklet opens
 
 pageTest("a site's own error patterns choose the likeliest lines", { site: { error_patterns: ["^QUOTA \\d+"] } }, async ({ page, choose, file }) => {
   await choose(file("log", "QUOTA 3 is used up\nerror: something else\nmake: *** [all] Error 1\n"));
-  assert.equal(await page.locator(".headline").textContent(), "QUOTA 3 is used up during: make all");
+  assert.deepEqual(await page.locator(".headline, .during").allTextContents(), ["QUOTA 3 is used up", "during: make all"]);
 });

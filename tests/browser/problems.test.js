@@ -21,7 +21,7 @@ pageTest("an expired build and a private bucket are told apart", async ({ page, 
 pageTest("a bucket that cannot be listed is read by the usual names", async ({ page, storage, open, verdict }) => {
   storage.unlisted.add("logs");
   await open(putBuild(storage, BUILD, { result: "FAILURE", files: { "artifacts/junit_01.xml": junit(ONE.tests) } }));
-  assert.equal(await verdict(), "At least 1 test failed; the list of its files could not be read");
+  assert.equal(await verdict(), "At least 1 test failed: a wheel is stuck; the list of its files could not be read");
   await page.getByText("cannot be listed").waitFor();
 });
 
@@ -42,12 +42,12 @@ pageTest("a host that forbids cross-origin reads gets the way around it", async 
 pageTest("a rate-limited file is named, the rest is shown, and it can be tried again", async ({ page, storage, open, verdict }) => {
   storage.intercept = (url, response) => url.pathname.endsWith("build-log.txt") && response.writeHead(429, CORS).end();
   await open(putBuild(storage, BUILD, ONE));
-  assert.equal(await verdict(), "At least 1 test failed; build-log.txt could not be read");
+  assert.equal(await verdict(), "At least 1 test failed: a wheel is stuck; build-log.txt could not be read");
   await page.getByText(/build-log.txt: the server's rate limit.*Try again/).waitFor();
   assert.match(await page.locator("article .facts").innerText(), /Not read\s+build-log.txt/);
   storage.intercept = undefined;
   await page.getByRole("button", { name: "Try again" }).click();
-  await page.getByRole("heading", { name: "1 test failed", exact: true }).waitFor();
+  await page.getByRole("heading", { name: "1 test failed: a wheel is stuck", exact: true }).waitFor();
 });
 
 pageTest("a binary file is named", async ({ page, choose, file }) => {
@@ -71,7 +71,7 @@ pageTest("a download that breaks off keeps what came", async ({ page, storage, o
     return setTimeout(() => response.destroy(), 200);
   };
   await open(putBuild(storage, BUILD, { result: "FAILURE" }));
-  assert.equal(await verdict(), "At least 1 test failed; build-log.txt could not be read in full");
+  assert.equal(await verdict(), "At least 1 test failed: data race in hands.clap; build-log.txt could not be read in full");
   await page.getByText(/the download broke off/).waitFor();
 });
 
@@ -107,7 +107,7 @@ pageTest("disabled storage leaves a right page", async ({ page, storage, api, ho
     for (const name of ["localStorage", "sessionStorage", "caches"]) Object.defineProperty(window, name, { get: refuse });
   });
   await open(putBuild(storage, BUILD, { tests: { Cart: "a wheel is stuck in the gutter grating" } }));
-  assert.equal(await verdict(), "1 test failed");
+  assert.match(await verdict(), /^1 test failed: a wheel is stuck/);
   await page.getByRole("link", { name: "#7 Cart" }).waitFor();
   assert.ok(await page.workers()[0].evaluate(() => self.wasRefused));
   await home();
@@ -123,7 +123,7 @@ pageTest("full storage leaves a right page", async ({ page, storage, open, verdi
     };
   });
   await open(putBuild(storage, BUILD, { ...ONE, files: { "build-log.txt": "a line of a long log\n".repeat(500_000) } }));
-  assert.equal(await verdict(), "1 test failed");
+  assert.match(await verdict(), /^1 test failed: a wheel is stuck/);
   await page.getByText("None found in acme/fleet").waitFor();
   assert.equal(await page.locator(".warning").count(), 0);
 });

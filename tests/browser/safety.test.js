@@ -14,7 +14,7 @@ pageTest("hostile text stays text in the page", async ({ page, choose, file }) =
   await choose(file(FILE_NAME, REPORT), file("issues.json", ISSUES));
   await page.getByText("#8").first().waitFor({ state: "attached" });
   assert.match(await page.locator(".name").textContent(), SHOWN);
-  await page.getByRole("button", { name: "File an issue" }).click();
+  await page.getByRole("button", { name: "Report this sighting" }).click();
   await page.getByRole("dialog").waitFor();
   assert.deepEqual(await harm(page), []);
   await page.keyboard.press("Escape");
@@ -62,7 +62,7 @@ for (const [colorScheme, viewport] of [["light", { width: 1280, height: 800 }], 
       assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), `${screen} is too wide`);
     };
     const expandAll = async () => {
-      await page.getByRole("button", { name: "Expand all" }).click();
+      await page.keyboard.press("x");
       await page.locator("article > details:not([open])").first().waitFor({ state: "detached" });
     };
     api.issues = [issue(1, "Cart should roll over a high kerb"), issue(2, "Cart should roll over a high kerb", { state: "closed" })];
@@ -81,11 +81,15 @@ for (const [colorScheme, viewport] of [["light", { width: 1280, height: 800 }], 
     await page.getByRole("dialog").waitFor();
     await check("draft");
     await page.keyboard.press("Escape");
-    for (const [tab, content] of [["Log", ".line"], ["Files", ".files"], ["Compare with green", ".origin"]]) {
+    for (const [tab, content] of [["Log", ".line"], ["Files", ".files"], ["Compare", ".origin"]]) {
       await page.getByRole("link", { name: tab, exact: true }).click();
       await page.locator(content).first().waitFor();
       await check(tab);
     }
+    await page.getByRole("link", { name: "Files" }).click();
+    await page.getByLabel("Search this build").fill("van-4817");
+    await page.locator(".sweep[aria-busy=false] .hits").first().waitFor();
+    await check("search");
     for (const url of ["gs://logs/logs/shop", "gs://logs/logs/gone/1"]) {
       await open(url);
       await check(url);

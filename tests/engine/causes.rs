@@ -88,7 +88,7 @@ fn problems_go_by_cause_and_not_by_symptom() {
         build(&specs, &[("artifacts/events.json", list(&events.map(|(namespace, said)| warning(namespace, 5, said))))]);
     let problems: Vec<_> = report.groups.iter().map(|group| (group.count, group.title().as_str())).collect();
     assert_eq!(problems, [(2, "Failed: no wheels are left"), (1, "Failed: the drawer is locked")]);
-    assert_eq!(report.verdict, "3 tests failed, in 2 problems; 2 share one cause: Failed: no wheels are left");
+    assert_eq!(report.verdict, "2 tests failed with one cause: Failed: no wheels are left; 1 other test failed");
     assert_eq!(report.groups[0].cause.as_ref().unwrap().line, 11);
 }
 

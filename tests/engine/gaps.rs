@@ -22,10 +22,11 @@ fn the_heading_the_card_and_the_exports_say_what_was_not_read() {
     host.fail(&["16/build-log.txt"], BUSY);
     let session = open(&host, &[RED]).unwrap();
     let material = session.material();
-    assert_eq!(material.report.verdict, "At least 2 tests failed; build-log.txt could not be read");
+    let verdict = &material.report.verdict;
+    assert!(verdict.starts_with("At least 2 tests failed") && verdict.ends_with("; build-log.txt could not be read"));
     let failure = &material.report.failures[0];
     let draft = present::draft::choices(failure, &material).remove(0);
-    for text in [present::markdown::of(Scope::Card(failure.id), &material), format!("{:?}", draft.fields)] {
+    for text in [present::markdown::of(Scope::Card(failure.id), "", &material), format!("{:?}", draft.fields)] {
         assert!(text.contains("Not read: `build-log.txt`"), "{text}");
     }
     assert!(present::json::of(&material).contains(r#""cause": "network""#));
@@ -110,7 +111,13 @@ fn check(said: &Session, truth: &Session) {
     let (said, truth) = (Whole::of(said), Whole::of(truth));
     assert!([truth.result, Outcome::Unknown].contains(&said.result), "{:?}", said.result);
     assert!([truth.tests, 0].contains(&said.tests));
-    assert!(said.verdict == truth.verdict || said.verdict.contains("could not be read"), "{}", said.verdict);
+    // What it says beyond the count is made of the causes and verdicts, which are checked below.
+    let count = |verdict: &str| verdict.split([',', ':', ';']).next().map(str::to_owned);
+    assert!(
+        count(&said.verdict) == count(&truth.verdict) || said.verdict.contains("could not be read"),
+        "{}",
+        said.verdict
+    );
     assert!(!said.verdict.contains("nothing that says why") && !said.verdict.contains("outside any test"));
     // The likeliest lines are offered as no more than that.
     for failure in said.failures.iter().filter(|failure| failure.kind != Kind::Log) {

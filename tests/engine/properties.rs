@@ -96,7 +96,7 @@ proptest! {
             }
         }
         if let Ok(session) = analyse(vec![("input", bytes.into())]) {
-            let markdown = present::markdown::of(Scope::Report, &session.material());
+            let markdown = present::markdown::of(Scope::Report, "", &session.material());
             prop_assert!(markdown.matches("\n#### ").count() >= session.state().report.failures.len());
         }
     }
@@ -110,7 +110,8 @@ proptest! {
     ) {
         let text = text.repeat(1 + least_bytes / text.len()) + "\n";
         let regex = user_regex(&pattern).unwrap();
-        let lowered = if pattern.replace("\\s", "").contains(char::is_lowercase) { text.to_lowercase() } else { text.clone() };
+        let ignores_case = pattern.replace("\\s", "").contains(char::is_lowercase) && !pattern.contains("[^a]");
+        let lowered = if ignores_case { text.to_lowercase() } else { text.clone() };
         let expected: Vec<u32> = (0..).zip(lowered.lines()).filter(|(_, line)| regex.is_match(line.as_bytes())).map(|(at, _)| at).collect();
         let mut found = Vec::new();
         Matcher::new(&pattern, true).unwrap().lines(text.as_bytes(), |line, _| found.push(line));

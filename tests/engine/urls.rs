@@ -98,8 +98,8 @@ fn links_that_cannot_be_opened_say_why() {
 #[test]
 fn spyglass_anchors_name_lines() {
     let anchor = |link| Link::parse(link).unwrap().anchor();
-    assert_eq!(anchor("https://a/b#1:build-log.txt%3A142-150"), Some(("build-log.txt".to_owned(), 142, 150)));
-    assert_eq!(anchor("https://a/b#artifacts/a.log:7"), Some(("artifacts/a.log".to_owned(), 7, 7)));
+    assert_eq!(anchor("https://a/b#1:build-log.txt%3A142-150"), Some(("build-log.txt".to_owned(), Some((142, 150)))));
+    assert_eq!(anchor("https://a/b#artifacts/a.log:7"), Some(("artifacts/a.log".to_owned(), Some((7, 7)))));
     assert_eq!(anchor("https://a/b#log"), None);
 }
 

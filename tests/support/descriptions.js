@@ -31,7 +31,7 @@ function queryDepartures(url, parameters) {
   });
 }
 
-const fits = (template, url) => new RegExp(`^${template.replace(/\{\w+\}/g, "[^/]+")}$`).test(url.pathname);
+const fits = (template, url) => new RegExp(`^${template.replace("{path}", ".+").replace(/\{\w+\}/g, "[^/]+")}$`).test(url.pathname);
 
 export function againstGitHub(url, reply) {
   // Sippy shares the server, and GitHub's links to further pages are to be followed as they are.

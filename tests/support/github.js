@@ -33,6 +33,7 @@ export async function github() {
       return json(response, 200, all.slice(start, start + api.pageSize), { ...EXPOSED, ...link });
     }
     const answer = api.answers[url.pathname];
+    if (typeof answer === "string" && request.headers.accept.includes(".raw")) return response.writeHead(200, CORS).end(answer);
     json(response, answer ? 200 : 404, answer ?? { message: "Not Found" });
   }, againstGitHub);
   return Object.assign(api, { issues: [], answers: {}, pageSize: 100 });

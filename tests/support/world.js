@@ -91,8 +91,16 @@ export function actions(page, world) {
     card: (name) => page.locator("article").filter({ has: page.locator(".name", { hasText: name }) }),
     async expand(name) {
       const card = page.locator("article").filter({ has: page.locator(".name", { hasText: name }) });
+      const folded = page.locator(".group > details:not([open])").filter({ has: card });
+      await card.first().waitFor({ state: "attached" });
+      if (await folded.count()) await folded.locator("> summary").click();
       if (!(await card.locator("> details[open]").count())) await card.locator("> details > summary").click();
       return card;
+    },
+    /** The button of a card's Copy menu. */
+    async copyChoice(card, name) {
+      await card.getByRole("button", { name: "Copy", exact: true }).click();
+      return card.getByRole("button", { name });
     },
     async copied(button) {
       await page.evaluate(() => navigator.clipboard.writeText(""));

@@ -60,7 +60,7 @@ enum Command {
 #[derive(Args)]
 struct ReportArgs {
     /// A build's URL, a file, a folder, an archive, or - for standard input
-    #[arg(required = true, value_name = "INPUT")]
+    #[arg(required_unless_present = "compare", value_name = "INPUT")]
     inputs: Vec<String>,
     /// How to write the report
     #[arg(long, value_enum, default_value = "text")]
@@ -74,8 +74,8 @@ struct ReportArgs {
     /// Also read up to N earlier builds of the job
     #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
     history: usize,
-    /// List the lines that a passing run lacks: the job's last green build, or --compare=INPUT
-    #[arg(long, value_name = "INPUT", num_args = 0..=1, require_equals = true)]
+    /// List the lines that a passing run lacks: the job's last green build, or else this input
+    #[arg(long, value_name = "INPUT", num_args = 0..=1)]
     compare: Option<Option<String>>,
     /// Allow test names and errors from local logs in searches on GitHub and Sippy
     #[arg(long, conflicts_with = "offline")]
@@ -136,7 +136,12 @@ fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
-async fn report(args: ReportArgs) -> Result<(), Error> {
+async fn report(mut args: ReportArgs) -> Result<(), Error> {
+    // In `prowlight --compare URL`, the only input is the build to look at.
+    if args.inputs.is_empty() {
+        let input = args.compare.as_mut().and_then(Option::take);
+        args.inputs.push(input.ok_or_else(|| Error::new(Cause::Input, "--compare needs an input to compare."))?);
+    }
     let scratch = Scratch::default();
     let host =
         if args.offline { host::Native::offline(scratch.clone()) } else { host::Native::online(scratch.clone()) };
@@ -163,7 +168,7 @@ async fn report(args: ReportArgs) -> Result<(), Error> {
     let text = match args.format {
         Format::Text => terminal::report(&material),
         Format::Json => present::json::of(&material),
-        Format::Markdown => present::markdown::of(Scope::Report, &material),
+        Format::Markdown => present::markdown::of(Scope::Report, "", &material),
         Format::Html => ui::standalone::render(&material).await,
     };
     match anstream::stdout().write_all(text.as_bytes()) {

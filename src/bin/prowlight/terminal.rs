@@ -1,11 +1,11 @@
 //! The report, for a terminal.
 
 use anstyle::{AnsiColor, Style};
-use prowlight::labels::{counted, duration_label};
+use prowlight::labels::{counted, duration_label, time_label};
 use prowlight::model::card::{Block, Card, DiffLine, Node, Side};
 use prowlight::model::facts::{Fact, Phrase, Piece, Topic};
 use prowlight::model::{Outcome, Report, Run, Status, strip};
-use prowlight::present::{self, Material, phrases};
+use prowlight::present::{self, Material};
 use prowlight::protocol::Overview;
 
 const BOLD: Style = Style::new().bold();
@@ -22,10 +22,10 @@ pub fn report(material: &Material) -> String {
     let overview = present::overview(report, LISTED_ITEMS);
     let mut lines = heading(&overview);
     for members in report.failures.chunk_by(|a, b| a.group == b.group) {
-        let group = &report.groups[members[0].group];
         if report.groups.len() < report.failures.len() {
-            lines.push(paint(YELLOW, &format!("── {} × {}", group.count, group.title())));
-            lines.extend(group.issues.iter().map(|issue| format!("   {}", phrase(&phrases::issue(issue)))));
+            let problem = present::problem(&Vec::from_iter(members), report);
+            lines.push(paint(YELLOW, &format!("── {}: {}", problem.size, problem.title)));
+            lines.extend(problem.issues.iter().map(|issue| format!("   {}", phrase(issue))));
         }
         for (at, failure) in members.iter().enumerate() {
             let card = present::brief_card(failure, material);
@@ -80,8 +80,10 @@ fn lists(report: &Report, overview: &Overview) -> Vec<(String, Vec<String>)> {
 fn summary(Card { failure, .. }: &Card) -> [String; 2] {
     let is_red = failure.blocking && failure.status == Status::Failed;
     let sign = if is_red { paint(RED, "✗") } else { paint(YELLOW, "~") };
-    let notes =
-        [(!is_red || failure.guess).then(|| failure.standing().to_owned()), failure.seconds.map(duration_label)];
+    let notes = [
+        (!is_red || failure.guess).then(|| failure.standing().to_owned()),
+        failure.seconds.filter(|seconds| *seconds >= 0.001).map(duration_label),
+    ];
     let notes: Vec<String> = notes.into_iter().flatten().collect();
     [
         format!("{sign} {}  {}", paint(BOLD, &failure.name), paint(DIM, &notes.join(", "))),
@@ -120,6 +122,8 @@ fn label(piece: &Piece) -> String {
         Piece::Link(label, _) | Piece::Source(label, _) => label.clone(),
         Piece::Aside(text) => format!("({text})"),
         Piece::Badge(text, _) => format!("[{text}]"),
+        Piece::Build(id, Some(started), _) => format!("#{id} · {}", time_label(started)),
+        Piece::Build(id, None, _) => format!("#{id}"),
         Piece::InFile(source, line) => format!("{source}:{line}"),
         Piece::Job(name, _) | Piece::Run(name) => name.to_string(),
         Piece::Marks(marks) => strip(marks),

@@ -89,7 +89,7 @@ impl Host for Browser {
 }
 
 /// One blob from a stream. One joined from many small blobs would take its whole size in memory.
-async fn store(chunks: impl futures::Stream<Item = Vec<u8>>) -> Result<web_sys::Blob, JsValue> {
+pub async fn store(chunks: impl futures::Stream<Item = Vec<u8>>) -> Result<web_sys::Blob, JsValue> {
     let pipe = TransformStream::new()?;
     let blob = JsFuture::from(web_sys::Response::new_with_opt_readable_stream(Some(&pipe.readable()))?.blob()?);
     let writer = pipe.writable().get_writer()?;

@@ -1,6 +1,7 @@
 //! The page's worker. It serves one input, and is terminated when the next is opened.
 
 mod blob;
+mod download;
 mod host;
 mod rehearsal;
 mod screen;

@@ -1,9 +1,10 @@
 //! Answers the page's requests about one input.
 
-use crate::Asker;
 use crate::host::Browser;
 use crate::screen::Screen;
+use crate::{Asker, download};
 use prowlight::lookups::Options;
+use prowlight::lookups::sweep::Search;
 use prowlight::model::{Cause, Error};
 use prowlight::present;
 use prowlight::protocol::{self, Choices, Input, Offered, Reply, Request, View};
@@ -35,7 +36,10 @@ impl Service {
     pub fn new(inputs: &[Input], site: &str, token: Option<String>, choices: Choices, opener: Asker) -> Self {
         let site = Site::parse(site);
         let is_served = inputs.iter().any(|input| matches!(input, Input::Served(_)));
+        let is_example = inputs.contains(&Input::Example);
+        let host: Rc<dyn Host> = if is_example { Rc::new(example::World(Browser)) } else { Rc::new(Browser) };
         let options = Options {
+            may_search: is_example,
             history: HISTORY_BUILDS,
             log_budget: if is_served { u64::MAX } else { LOG_BUDGET },
             // It may be meant for a GitHub that only the broken settings name.
@@ -49,7 +53,7 @@ impl Service {
         let listener = move |session: &Session, notice| tell(opener, notice, session, &mut shown.borrow_mut());
         Self {
             site_problem: site.as_ref().err().cloned(),
-            session: Session::new(Rc::new(Browser), site.unwrap_or_default(), options, listener),
+            session: Session::new(host, site.unwrap_or_default(), options, listener),
             screen,
             opener,
             viewer: Viewer::default(),
@@ -94,19 +98,36 @@ impl Service {
             Request::FetchLargeLogs => session.fetch_large_logs().await,
             Request::ResolveIssue(url) => session.resolve_issue(url).await?,
             Request::ListChanges(id) => session.list_changes(id).await?,
-            Request::Markdown(scope) => return Ok(Reply::Markdown(present::markdown::of(scope, &session.material()))),
+            Request::ShowSource { id, is_asked } => session.show_source(id, is_asked).await?,
+            Request::Markdown(scope) => {
+                let filter = &self.screen.borrow().listing.filter;
+                return Ok(Reply::Markdown(present::markdown::of(scope, filter, &session.material())));
+            }
             Request::Draft(id) => {
                 let material = session.material();
                 let drafts = material.report.failure(id).map(|failure| present::draft::choices(failure, &material));
                 return Ok(Reply::Drafts(drafts.unwrap_or_default()));
             }
-            Request::Folder(path) => return Ok(Reply::Folder(session.folder(path).await)),
+            Request::Folder(path) => return Ok(Reply::Folder(session.folder(&path).await)),
+            Request::FilesNamed(words) => return Ok(Reply::Folder(session.files_named(&words).await)),
+            Request::Sweep { text, regex, is_unbounded } => {
+                let budget = if is_unbounded { u64::MAX } else { session.state().options.log_budget };
+                let last =
+                    session.sweep(&Search { text, regex, budget }, &|sweep| asker.tell(Reply::Sweep(sweep))).await?;
+                return Ok(last.map_or(Reply::Done, Reply::Sweep));
+            }
             Request::Load { view, baseline } => self.load(&view, baseline, blobs, asker).await?,
             Request::View(view) => self.show(&view, asker).await?,
             Request::Rows { first, count } => return Ok(Reply::Rows { first, rows: self.viewer.rows(first, count)? }),
             Request::PrepareSearch => self.viewer.prepare_search().await,
             Request::Seek(seek) => return Ok(self.viewer.seek(seek).map_or(Reply::Done, Reply::Found)),
             Request::Unfold(line) => return Ok(self.viewer.unfold(line).map_or(Reply::Done, Reply::Pane)),
+            Request::Excerpt(from, to) => return Ok(Reply::Excerpt(self.viewer.excerpt(from, to)?)),
+            Request::Expand(line) => return Ok(self.viewer.expand(line)?.map_or(Reply::Done, Reply::WholeLine)),
+            Request::Download => {
+                let Some(document) = self.viewer.document() else { return Ok(Reply::Done) };
+                return Ok(Reply::Download(download::of(&document).await?));
+            }
         }
         Ok(Reply::Done)
     }

@@ -7,7 +7,7 @@ use super::{Platform, Response, Shelf};
 use crate::formats::changes;
 use crate::labels::counted;
 use crate::model::{Cause, Change, Error};
-use crate::text::shorten;
+use crate::text::{encode, encode_path, shorten};
 use crate::vocabulary::time;
 use serde_json::Value;
 use std::cell::{Cell, OnceCell};
@@ -79,7 +79,12 @@ impl<'a> GitHub<'a> {
             return Err(self.limited(until));
         }
         // Any further header would fail the browser's preflight.
-        let accept = if is_search { "application/vnd.github.text-match+json" } else { "application/vnd.github+json" };
+        let is_file = regex!(r"^/repos/[^/]+/[^/]+/contents/").is_match(path);
+        let accept = match (is_search, is_file) {
+            (true, _) => "application/vnd.github.text-match+json",
+            (_, true) => "application/vnd.github.raw+json",
+            _ => "application/vnd.github+json",
+        };
         let mut headers = vec![("accept", accept.to_owned())];
         headers.extend(token.map(|token| ("authorization", format!("Bearer {token}"))));
         let response = self.platform.get(&format!("{}{path}", self.api()), &headers).await;
@@ -89,8 +94,9 @@ impl<'a> GitHub<'a> {
         let status = response.status;
         let resumes = self.resumption(&response);
         let next_path = self.next_path(&response);
-        let body: Result<Value, Error> = response.json().await;
-        if (200..300).contains(&status) {
+        let is_ok = (200..300).contains(&status);
+        let body = if is_file && is_ok { response.text().await.map(Value::String) } else { response.json().await };
+        if is_ok {
             return Ok(Page { body: body.map_err(|error| error.about("GitHub could not be read"))?, next_path });
         }
         let body = body.unwrap_or_default();
@@ -142,6 +148,18 @@ impl<'a> GitHub<'a> {
         Ok(true)
     }
 
+    /// A file at a commit, which never changes.
+    pub async fn file(&self, repo: &str, commit: &str, path: &str) -> Result<String, Error> {
+        let path = format!("/repos/{repo}/contents/{}?ref={}", encode_path(path), encode(commit));
+        let key = format!("file-1/{}{path}", self.api());
+        if let Some(text) = self.platform.cached(self.shelf(), &key).await {
+            return Ok(text);
+        }
+        let text = self.page(&path).await?.body.as_str().unwrap_or_default().to_owned();
+        self.platform.cache(self.shelf(), &key, &text).await;
+        Ok(text)
+    }
+
     /// The merged pull requests between two commits, or the commits where nothing was merged, and whether
     /// GitHub left some out.
     pub async fn changes(&self, repo: &str, base: &str, head: &str) -> Result<(Vec<Change>, bool), Error> {
@@ -167,7 +185,7 @@ fn refusal(status: u16, message: &str, has_token: bool) -> Error {
             let advice = if has_token { "and that the token may read it" } else { "or add a token if it is private" };
             Error::new(
                 Cause::Token,
-                format!("GitHub does not show that repository or issue: {said}. Check its name, {advice}."),
+                format!("GitHub does not show that repository, issue or file: {said}. Check its name, {advice}."),
             )
         }
         _ if message.is_empty() => {

@@ -3,7 +3,9 @@
 use super::Command;
 use super::filing::Filing;
 use super::settings::Settings;
+use crate::labels::thousands;
 use crate::model::card::Draft;
+use crate::protocol::WholeLine;
 use web_sys::HtmlDialogElement;
 use yew::prelude::*;
 
@@ -13,6 +15,7 @@ pub enum Dialog {
     Settings,
     /// The choices, the likeliest first.
     Draft(Vec<Draft>),
+    Line(WholeLine),
     /// Text that the browser would not put on the clipboard.
     Copy(String),
 }
@@ -24,13 +27,15 @@ pub struct Props {
     pub on_token: Callback<Option<String>>,
 }
 
-const KEYS: [(&str, &str); 12] = [
+const KEYS: [(&str, &str); 14] = [
     ("?", "This list"),
-    ("1 2 3 4", "Failures, log, files, comparison"),
+    ("1 2 3 4", "Problems, log, files, comparison"),
     ("u", "Go to the URL box"),
-    ("/", "Filter the cards, or search the log"),
-    ("j k", "Next and previous card, or line"),
-    ("Enter", "Open or close a card"),
+    ("/", "Filter the cards or the files, or search the log"),
+    ("s", "Search the whole build"),
+    ("j k", "Next and previous row, or line"),
+    ("Enter", "Open or close a row"),
+    ("Ctrl+C", "Copy the selected or marked lines"),
     ("x", "Expand or collapse all cards"),
     ("n N", "Next and previous match"),
     ("f", "Next failure in the log"),
@@ -56,6 +61,9 @@ pub fn Modal(Props { dialog, command, on_token }: &Props) -> Html {
             format!("Report it in {}", drafts[0].repo),
             html! { <Filing drafts={drafts.clone()} command={command.clone()} /> },
         ),
+        Dialog::Line(line) => {
+            (format!("Line {}", thousands(line.number.into())), super::log::whole_line(line, command))
+        }
         Dialog::Copy(text) => (
             "Copy this text".to_owned(),
             html! { <textarea aria-label="Text to copy" rows="12" readonly=true value={text.clone()} /> },

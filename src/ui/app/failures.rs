@@ -6,8 +6,11 @@ use crate::labels::{counted, size_label, thousands};
 use crate::model::{Cause, Error, FailureId};
 use crate::protocol::{Lookup, Request, Scope, Section, Snapshot};
 use crate::ui::card::{FailureCard, Setting};
-use crate::ui::{Action, Actions, Shared, fold, list, overview, text};
+use crate::ui::{Action, Actions, Shared, fold, list, overview, problem, text};
 use yew::prelude::*;
+
+/// Up to this many failures are seen at a glance.
+const SHORT_LIST: usize = 15;
 
 pub fn view(state: &List, snapshot: &Snapshot, setting: &Shared<Setting>, on: &Callback<Change>) -> Html {
     let (actions, listing) = (&setting.actions, &state.listing);
@@ -25,33 +28,32 @@ pub fn view(state: &List, snapshot: &Snapshot, setting: &Shared<Setting>, on: &C
         budget -= drawn.len();
         let first = *drawn.first()?;
         let mut cards: Vec<Html> = drawn.iter().filter_map(card).collect();
-        let Some((group, issues)) = &section.group else {
+        let Some(row) = &section.problem else {
             return Some(html! { <section class="group" key="flat">{cards}</section> });
         };
         if section.unlisted > 0 {
             cards.push(more(Some(first), format!("Show more of the other {}", thousands(section.unlisted as u64))));
         }
-        Some(overview::group(group, issues, first, cards.into_iter().collect(), setting))
+        Some(problem::row(row, first, state.is_group_open(section), cards.into_iter().collect(), setting))
     };
     let sections: Vec<Html> = state.sections.iter().map_while(section).collect();
+    let has_tools = overview.failures > 0 && actions.0.is_some();
     let noun = if listing.flat { "more failure" } else { "more problem" };
     html! { <>
-        <div>{overview::timeline(overview, setting)}</div>
-        if overview.failures > 0 && actions.0.is_some() {
+        if has_tools && (overview.failures > SHORT_LIST || state.has_filtered) {
             <div class="tools">
                 <input id="filter" type="search" aria-label="Filter the failures" placeholder="Filter: words, or -word to leave out"
                     ~defaultValue={listing.filter.clone()} oninput={on.reform(|event: InputEvent| Change::Filter(dom::typed(&event)))} />
                 {dom::toggle("Group by problem", !listing.flat, on.reform(|_| Change::ToggleFlat))}
                 {dom::button(if state.is_expanded { "Collapse all" } else { "Expand all" }, on.reform(|_| Change::ToggleAll))}
-                {actions.button("", "Copy as Markdown", Action::Ask(Request::Markdown(Scope::Report)))}
             </div>
-            {lookups(snapshot, actions)}
         }
         if snapshot.matching < overview.failures {
             <p class="why" role="status">{format!("{} of {} match the filter.", thousands(snapshot.matching as u64), counted(overview.failures, "failure"))}</p>
         }
         <div class="groups">{sections}</div>
         if snapshot.unlisted > 0 { {more(None, format!("Show more ({})", counted(snapshot.unlisted, noun)))} }
+        if has_tools { {lookups(snapshot, actions)} }
         if overview.failures == 0 && overview.footnotes.is_empty() && snapshot.has_log && !snapshot.is_interim {
             <p class="notice">{"There are no failure cards. You can still "}<a href="#log=">{"read the log"}</a>{", or "}<a href="#log=&errors=">{"only its errors"}</a>{"."}</p>
         }
@@ -83,6 +85,7 @@ fn lookups(snapshot: &Snapshot, actions: &Actions) -> Html {
                 <input id="repo" type="text" placeholder="owner/repo" spellcheck="false" ~defaultValue={repo} />
                 <button class="link">{"Set"}</button>
             </form>
+            <span key="copy">{actions.button("link", "Copy the report as Markdown", Action::Ask(Request::Markdown(Scope::Report)))}</span>
             <span key="busy" role="status">{for busy}</span>
             <div key="consent" class="consent">{consent.map(|consent| fold("", "Search online for more issues".into(), false, consent))}</div>
         </div>

@@ -1,12 +1,13 @@
 //! Files from a drop, a picker or the clipboard.
 
+use super::dom;
 use crate::labels::{counted, size_label};
-use gloo::events::{EventListener, EventListenerOptions};
+use gloo::events::EventListener;
 use gloo::utils::document;
 use js_sys::{Array, Function, Promise, Reflect};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, ClipboardEvent, DataTransfer, DragEvent, Element, FileList, FileSystemEntry, HtmlInputElement};
+use web_sys::{Blob, ClipboardEvent, DataTransfer, DragEvent, FileList, FileSystemEntry, HtmlInputElement};
 use yew::Callback;
 
 /// A longer text would make a text area slow.
@@ -16,10 +17,15 @@ const TYPED_BYTES: usize = 20_000;
 pub type Picked = Vec<(String, Blob)>;
 
 pub enum Intake {
+    /// Dropped or pasted.
     Files(Picked),
+    /// From a picker for a new input.
+    Chosen(Picked),
     Url(String),
     /// Dropped folders and files, still to be walked.
     Entries(Vec<FileSystemEntry>),
+    /// Pasted outside any field, and so perhaps by mistake.
+    Stray(Box<Intake>),
     /// Whether something is being dragged over the page.
     Hover(bool),
 }
@@ -64,12 +70,7 @@ pub fn pick(is_folder: bool, picked: Callback<Picked>) {
 pub fn listen(on: Callback<Intake>) -> Vec<EventListener> {
     let listener = |name: &'static str, handle: fn(&web_sys::Event, &Callback<Intake>)| {
         let on = on.clone();
-        EventListener::new_with_options(
-            &document(),
-            name,
-            EventListenerOptions::enable_prevent_default(),
-            move |event| handle(event, &on),
-        )
+        dom::listen(name, move |event| handle(event, &on))
     };
     vec![
         listener("dragover", |event, on| {
@@ -101,15 +102,17 @@ fn dragged_files(event: &web_sys::Event) -> Option<DataTransfer> {
 fn pasted(event: &web_sys::Event, on: &Callback<Intake>) {
     let Some(data) = event.dyn_ref::<ClipboardEvent>().and_then(ClipboardEvent::clipboard_data) else { return };
     let (files, text) = (from_list(data.files()), data.get_data("text").unwrap_or_default());
-    let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
-    let is_for_page = match target.as_ref().map(|target| (target.tag_name(), target.id())) {
-        Some((tag, _)) if tag == "TEXTAREA" => text.len() > TYPED_BYTES,
-        Some((tag, id)) if tag == "INPUT" => id == "url" && text.trim().contains('\n'),
-        _ => !text.trim().is_empty() || !files.is_empty(),
+    let is_in_field = dom::is_within(event, "input, textarea");
+    let is_for_page = match is_in_field {
+        _ if dom::is_within(event, "dialog") => false,
+        true if dom::is_within(event, "#text") => text.len() > TYPED_BYTES,
+        true => dom::is_within(event, "#url") && text.trim().contains('\n'),
+        false => !text.trim().is_empty() || !files.is_empty(),
     };
     if is_for_page {
         event.prevent_default();
-        on.emit(if text.trim().is_empty() { Intake::Files(files) } else { from_text(&text) });
+        let pasted = if text.trim().is_empty() { Intake::Files(files) } else { from_text(&text) };
+        on.emit(if is_in_field { pasted } else { Intake::Stray(Box::new(pasted)) });
     }
 }
 

@@ -1,5 +1,6 @@
 //! Which cards are listed, drawn and open. It outlives the failures tab, so that the tab comes back as it was left.
 
+use super::route::Route;
 use crate::model::FailureId;
 use crate::model::card::Card;
 use crate::protocol::{Listing, Section};
@@ -27,8 +28,14 @@ pub struct List {
     pub listing: Listing,
     pub sections: Vec<Section>,
     pub is_expanded: bool,
+    /// The user has asked for the filter, so even a short list has one.
+    pub has_filtered: bool,
     cards: BTreeMap<FailureId, Shared<Card>>,
     open: Vec<FailureId>,
+    /// The card that the address names.
+    pub current: Option<FailureId>,
+    /// The user's choices, each by a member of the group, the latest last.
+    toggled_groups: Vec<(FailureId, bool)>,
     to_open: Vec<FailureId>,
     /// How many cards are drawn after the first few.
     further: usize,
@@ -40,10 +47,14 @@ impl List {
     pub fn change(&mut self, change: Change) {
         let Listing { filter, flat, .. } = self.listing.clone();
         match change {
-            Change::Filter(filter) => self.start_over(filter, flat),
+            Change::Filter(filter) => {
+                self.has_filtered = true;
+                self.start_over(filter, flat);
+            }
             Change::ToggleFlat => self.start_over(filter, !flat),
             Change::ToggleAll => {
                 self.is_expanded = !self.is_expanded;
+                self.toggled_groups.clear();
                 if self.is_expanded {
                     self.to_open = self.listed().collect();
                 } else {
@@ -91,6 +102,24 @@ impl List {
     pub fn set_open(&mut self, id: FailureId, is_open: bool) {
         self.open.retain(|other| *other != id);
         self.open.extend(is_open.then_some(id));
+        self.current = is_open.then_some(id);
+        self.set_group_open(id, true);
+    }
+
+    pub fn set_group_open(&mut self, member: FailureId, is_open: bool) {
+        self.toggled_groups.retain(|(other, _)| *other != member);
+        self.toggled_groups.push((member, is_open));
+    }
+
+    /// Unless the user has chosen, a group is folded only where there are others to see.
+    pub fn is_group_open(&self, section: &Section) -> bool {
+        let chosen = self.toggled_groups.iter().rfind(|(member, _)| section.cards.contains(member));
+        let is_open_anyway = self.is_expanded || self.sections.len() == 1 || !self.listing.filter.is_empty();
+        chosen.map_or(is_open_anyway, |(_, is_open)| *is_open)
+    }
+
+    pub fn route(&self) -> Route {
+        Route::Failures(self.current, self.listing.filter.clone())
     }
 
     pub fn drawn(&self) -> usize {

@@ -4,7 +4,7 @@
 //! and an absent `Option` takes up none, so its neighbours would be made anew.
 
 mod dialogs;
-mod dom;
+pub(super) mod dom;
 mod engine;
 mod failures;
 mod files;
@@ -12,12 +12,15 @@ mod filing;
 mod intake;
 mod list;
 mod log;
+mod memory;
 mod route;
 mod saved;
 mod session;
 mod settings;
 mod start;
 mod store;
+mod sweep;
+mod tabs;
 
 use crate::protocol::{Input, Request};
 use crate::ui::Shared;
@@ -32,6 +35,7 @@ use saved::TokenWatch;
 use session::Session;
 use store::{Given, Status, Stop, Store};
 use wasm_bindgen_futures::JsFuture;
+use web_sys::ScrollRestoration;
 use yew::prelude::*;
 
 const SPARE_DELAY_MILLIS: u32 = 200;
@@ -60,6 +64,9 @@ pub enum Msg {
     Intake(Intake),
     /// The files of a dropped folder, if it could be read, and the turn on which it was dropped.
     Walked(Option<Picked>, u32),
+    /// The user takes what was pasted, or dismisses it.
+    Paste(bool),
+    Clicked(Event),
     Example,
     Add(Picked),
     AddressChanged,
@@ -86,6 +93,8 @@ pub struct App {
     token_watch: TokenWatch,
     dialog: Option<Dialog>,
     toast: Option<(String, Timeout)>,
+    /// A paste that would replace the open report waits for the user's word.
+    stray: Option<Intake>,
     is_hovering: bool,
     command: Callback<Command>,
     _listeners: Vec<EventListener>,
@@ -102,11 +111,15 @@ impl Component for App {
         let address_changed = link.callback(|()| Msg::AddressChanged);
         let mut listeners = intake::listen(link.callback(Msg::Intake));
         listeners.push(EventListener::new(&window(), "popstate", move |_| address_changed.emit(())));
+        let clicked = link.callback(Msg::Clicked);
+        listeners.push(dom::listen("click", move |click| clicked.emit(click.clone())));
+        // Views are drawn after their address is, and find their own places.
+        let _ = window().history().and_then(|history| history.set_scroll_restoration(ScrollRestoration::Manual));
         let keys = command.clone();
         listeners.push(dom::shortcuts(move |key| {
             match key {
                 "?" => keys.emit(Command::Show(Some(Dialog::Keys))),
-                "u" => dom::focus("#url"),
+                "u" => dom::select("#url"),
                 _ => return false,
             }
             true
@@ -124,6 +137,7 @@ impl Component for App {
             token_watch: TokenWatch::new(link.callback(Msg::TokenChanged)),
             dialog: None,
             toast: None,
+            stray: None,
             is_hovering: false,
             command,
             _listeners: listeners,
@@ -142,18 +156,31 @@ impl Component for App {
                 return std::mem::replace(&mut self.is_hovering, is_hovering) != is_hovering;
             }
             Msg::Intake(Intake::Url(url)) => self.visit(Input::Url(url.trim().to_owned())),
-            Msg::Intake(Intake::Files(files)) if files.is_empty() => return false,
-            Msg::Intake(Intake::Files(files)) => self.store.visit(Given::new(None, files)),
+            Msg::Intake(Intake::Files(files) | Intake::Chosen(files)) if files.is_empty() => return false,
+            Msg::Intake(Intake::Chosen(files)) => self.store.visit(Given::new(None, files)),
+            Msg::Intake(Intake::Files(files)) => self.store.take_files(files),
+            Msg::Intake(Intake::Stray(pasted)) if self.store.has_report() => self.stray = Some(*pasted),
+            Msg::Intake(Intake::Stray(pasted)) => context.link().send_message(Msg::Intake(*pasted)),
+            Msg::Paste(is_taken) => {
+                let pasted = self.stray.take().filter(|_| is_taken);
+                context.link().send_message_batch(Vec::from_iter(pasted.map(Msg::Intake)));
+            }
+            Msg::Clicked(click) => return self.clicked(&click, context),
             Msg::Intake(Intake::Entries(entries)) => {
                 self.store.await_folder();
                 let turn = self.store.turn;
                 context.link().send_future(async move { Msg::Walked(intake::walk(entries).await.ok(), turn) });
             }
             // Meanwhile the user has cancelled, or opened something else.
-            Msg::Walked(_, turn) if turn != self.store.turn || self.store.status() != Some(&Status::Walking) => {
+            Msg::Walked(_, turn)
+                if turn != self.store.turn || matches!(self.store.status(), Some(Status::Stopped(_))) =>
+            {
                 return false;
             }
-            Msg::Walked(Some(files), _) => self.store.visit(Given::new(None, files)),
+            Msg::Walked(Some(files), _) => self.store.take_files(files),
+            Msg::Walked(None, _) if self.store.has_report() => {
+                self.obey(Command::Toast(Stop::UnreadableFolder.message()), context)
+            }
             Msg::Walked(None, _) => self.store.stop(Stop::UnreadableFolder),
             Msg::Example => self.visit(Input::Example),
             Msg::Add(more) => self.reopen_with(more),
@@ -186,7 +213,7 @@ impl Component for App {
             Some(Input::Url(url)) => url,
             _ => "",
         };
-        html! { <div class={classes!("page", is_viewer.then_some("viewing"), self.is_hovering.then_some("hovering"))}>
+        html! { <div class={classes!("page", is_viewer.then_some("viewing"), self.is_hovering.then_some("hovering"), store.is_comparing().then_some("comparing"))}>
             <header class="bar">
                 <a class="brand" href={route::base()}><img src="icon.svg" alt="" width="22" height="22" />{"Prowlight"}</a>
                 if store.opened.is_some() { {start::opener(url, &intake)} }
@@ -199,13 +226,16 @@ impl Component for App {
                 {match &store.opened {
                     Some(opened) => html! {
                         <Session key={store.turn} engine={opened.engine.clone()} given={opened.given.clone()} route={store.route.clone()}
-                            status={opened.status.clone()} token={self.token.clone()} command={command.clone()} />
+                            baseline={opened.baseline.clone()} status={opened.status.clone()} token={self.token.clone()} command={command.clone()} />
                     },
                     None => html! { <start::Start on={intake} on_example={link.callback(|_| Msg::Example)} /> },
                 }}
             </main>
             if let Some(dialog) = self.dialog.clone() {
                 <Modal {dialog} command={command.clone()} on_token={link.callback(Msg::TokenSaved)} />
+            }
+            if let Some(pasted) = self.stray.as_ref().filter(|_| store.has_report()) {
+                {start::offer(pasted, store.is_comparing(), &link.callback(Msg::Paste))}
             }
             <div class="toast" role="status">{self.toast.as_ref().map(|(text, _)| text.clone())}</div>
         </div> }
@@ -215,6 +245,25 @@ impl Component for App {
 impl App {
     fn visit(&mut self, input: Input) {
         self.store.visit(Given::new(Some(input), Picked::new()));
+    }
+
+    /// Says whether to draw again.
+    fn clicked(&mut self, click: &Event, context: &Context<Self>) -> bool {
+        if dom::is_within(click, ".choices button") {
+            let _ = dom::element(".choices:popover-open").map(|menu| menu.hide_popover());
+        }
+        let is_example =
+            self.store.opened.as_ref().is_some_and(|opened| opened.given.addressed == Some(Input::Example));
+        let leads_nowhere = is_example && dom::is_within(click, ":is(main, dialog:has(.draft)) a[target]");
+        if leads_nowhere {
+            click.prevent_default();
+            self.dialog = None;
+            self.obey(
+                Command::Toast("For a real build, this opens GitHub. The example's repository is made up.".to_owned()),
+                context,
+            );
+        }
+        leads_nowhere
     }
 
     fn reopen_with(&mut self, more: Picked) {

@@ -8,11 +8,20 @@ use web_sys::UrlSearchParams;
 
 #[derive(Clone, PartialEq)]
 pub enum Route {
-    /// With the id of a card to open.
-    Failures(Option<FailureId>),
+    /// With the id of a card to open, and the filter.
+    Failures(Option<FailureId>, String),
     /// With the first and last lines to mark.
     Viewer(View, Option<(u32, u32)>),
-    Files,
+    /// With words that their paths must hold.
+    Files(String),
+    /// Through all files. With whether it is a regular expression.
+    Search(String, bool),
+}
+
+impl Default for Route {
+    fn default() -> Self {
+        Self::Failures(None, String::new())
+    }
 }
 
 fn parameters(text: &str) -> UrlSearchParams {
@@ -24,6 +33,10 @@ impl Route {
         Self::Viewer(View { document, ..View::default() }, lines)
     }
 
+    pub fn is_comparison(&self) -> bool {
+        matches!(self, Self::Viewer(view, _) if view.document == Document::NewLines)
+    }
+
     pub fn current() -> Self {
         let fragment = parameters(&window().location().hash().unwrap_or_default());
         let all = |key: &str| fragment.get_all(key).iter().filter_map(|value| value.as_string()).collect::<Vec<_>>();
@@ -32,8 +45,12 @@ impl Route {
             Some(path) => Document::File(path),
             None if fragment.has("follow") => Document::Follow(all("follow")),
             None if fragment.has("compare") => Document::NewLines,
-            None if fragment.has("files") => return Self::Files,
-            None => return Self::Failures(fragment.get("card").and_then(|id| FailureId::parse(&id))),
+            None if let Some(words) = fragment.get("files") => return Self::Files(words),
+            None if let Some(text) = fragment.get("search") => return Self::Search(text, fragment.has("regex")),
+            None => {
+                let card = fragment.get("card").and_then(|id| FailureId::parse(&id));
+                return Self::Failures(card, fragment.get("filter").unwrap_or_default());
+            }
         };
         let filters = FILTER_KEYS
             .into_iter()
@@ -43,7 +60,7 @@ impl Route {
             search: fragment.get("q").unwrap_or_default(),
             regex: fragment.has("regex"),
             filters: filters.collect(),
-            context: fragment.get("context").and_then(|lines| lines.parse().ok()).unwrap_or(0),
+            context: fragment.get("context").and_then(|lines| lines.parse().ok()),
             errors_only: fragment.has("errors"),
         };
         let lines = fragment.get("lines").and_then(|lines| {
@@ -57,8 +74,15 @@ impl Route {
     pub fn href(&self) -> String {
         let fragment = parameters("");
         match self {
-            Self::Failures(card) => card.iter().for_each(|card| fragment.append("card", &card.to_string())),
-            Self::Files => fragment.append("files", ""),
+            Self::Failures(card, filter) => {
+                card.iter().for_each(|card| fragment.append("card", &card.to_string()));
+                (!filter.is_empty()).then(|| fragment.append("filter", filter));
+            }
+            Self::Files(words) => fragment.append("files", words),
+            Self::Search(text, regex) => {
+                fragment.append("search", text);
+                regex.then(|| fragment.append("regex", ""));
+            }
             Self::Viewer(view, lines) => {
                 match &view.document {
                     Document::MainLog => fragment.append("log", ""),
@@ -77,7 +101,7 @@ impl Route {
                     ("q", (!view.search.is_empty()).then(|| view.search.clone())),
                     ("regex", view.regex.then(String::new)),
                     ("errors", view.errors_only.then(String::new)),
-                    ("context", (view.context > 0).then(|| view.context.to_string())),
+                    ("context", view.context.map(|lines| lines.to_string())),
                 ];
                 optional.iter().for_each(|(key, value)| value.iter().for_each(|value| fragment.append(key, value)));
                 for (key, hide, regex) in FILTER_KEYS {
@@ -115,14 +139,19 @@ pub fn input() -> Option<Input> {
         .or(query.has("inputs").then(served))
 }
 
-/// The address of an input. Files have none of their own.
+/// Whether the address is of files, which only the page that was given them can open.
+pub fn is_local() -> bool {
+    parameters(&query()).has("local")
+}
+
+/// The address of an input. Files have none of their own, so each drop gets a new one.
 pub fn address_of(input: Option<&Input>) -> String {
     base()
         + &match input {
             Some(Input::Url(url)) => format!("?url={}", js_sys::encode_uri_component(url)),
             Some(Input::Example) => "?example".to_owned(),
             Some(Input::Served(_)) => "?inputs".to_owned(),
-            Some(Input::File(_)) => "?local".to_owned(),
+            Some(Input::File(_)) => format!("?local={:x}", js_sys::Date::now() as u64),
             None => String::new(),
         }
 }

@@ -2,19 +2,21 @@
 
 use super::dialogs::Dialog;
 use super::engine::Engine;
-use super::files::FileTree;
+use super::intake::Picked;
 use super::list::{Change, List};
 use super::log::{self, LogView};
+use super::memory::Memory;
 use super::route::{self, Route};
 use super::store::{Given, Status, Stop};
-use super::{Command, dom, failures, intake, saved};
-use crate::labels::thousands;
+use super::tabs::Tabs;
+use super::{Command, dom, failures, files, intake, saved, sweep};
 use crate::model::{Cause, Error, FailureId};
 use crate::protocol::{Answer, Document, Input, Lookup, Progress, Reply, Request, Row, Snapshot};
 use crate::ui::card::Setting;
 use crate::ui::{Action, Actions, Shared, overview, text};
 use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
+use gloo::utils::window;
 use yew::prelude::*;
 
 /// GitHub's clock is not this machine's.
@@ -24,6 +26,7 @@ const RESUMPTION_MARGIN_MILLIS: u32 = 2000;
 pub struct Props {
     pub engine: Option<Shared<Engine>>,
     pub given: Shared<Given>,
+    pub baseline: Shared<Picked>,
     pub route: Route,
     pub status: Status,
     pub token: Option<String>,
@@ -38,6 +41,14 @@ pub enum Msg {
     Act(Action),
     List(Change),
     Key(String),
+    Scrolled,
+}
+
+#[derive(Clone, Copy)]
+enum Arrival {
+    Card(FailureId),
+    Height(f64),
+    Filter,
 }
 
 pub struct Session {
@@ -48,15 +59,19 @@ pub struct Session {
     setting: Shared<Setting>,
     /// Why the last thing that the user asked for failed.
     refusal: Option<Error>,
-    /// A card to scroll to once it is drawn.
-    to_reveal: Option<FailureId>,
-    /// Where the Log tab leads: back to where it was left.
+    /// Where to go once the view is drawn.
+    arrival: Option<Arrival>,
+    /// How far the list was last scrolled.
+    list_top: f64,
+    /// The tabs lead back to where they were left.
     log_route: Route,
+    files_route: Route,
+    memory: Shared<Memory>,
     act: Callback<Action>,
     next_draw: Option<Timeout>,
     /// Looks for issues again when GitHub's limit ends.
     resumption: Option<Timeout>,
-    _keys: EventListener,
+    _listeners: [EventListener; 2],
 }
 
 impl Component for Session {
@@ -65,8 +80,9 @@ impl Component for Session {
 
     fn create(context: &Context<Self>) -> Self {
         let pressed = context.link().callback(Msg::Key);
+        let scrolled = context.link().callback(|()| Msg::Scrolled);
         let keys = dom::shortcuts(move |key| {
-            let is_used = matches!(key, "1" | "2" | "3" | "4" | "/" | "x" | "j" | "k");
+            let is_used = matches!(key, "1" | "2" | "3" | "4" | "/" | "s" | "x" | "j" | "k");
             is_used.then(|| pressed.emit(key.to_owned())).is_some()
         });
         let mut session = Self {
@@ -76,12 +92,15 @@ impl Component for Session {
             list: List::default(),
             setting: Shared::default(),
             refusal: None,
-            to_reveal: None,
+            arrival: None,
+            list_top: 0.0,
+            files_route: Route::Files(String::new()),
+            memory: Shared::default(),
             log_route: Route::viewing(Document::MainLog, None),
             act: context.link().callback(Msg::Act),
             next_draw: None,
             resumption: None,
-            _keys: keys,
+            _listeners: [keys, EventListener::new(&window(), "scroll", move |_| scrolled.emit(()))],
         };
         session.connect(context);
         session
@@ -91,11 +110,21 @@ impl Component for Session {
         if old.engine != context.props().engine {
             self.connect(context);
         } else if old.route != context.props().route {
-            if !matches!(old.route, Route::Failures(_)) {
+            let was_elsewhere = !matches!(old.route, Route::Failures(..));
+            let is_return = was_elsewhere && context.props().route == self.list.route();
+            if was_elsewhere {
                 self.list.draw_from_start();
             }
             self.follow_route(context);
+            if is_return {
+                self.arrival = Some(Arrival::Height(self.list_top));
+            }
         }
+        if old.status != context.props().status || old.route != context.props().route {
+            self.fetch_source(context.props());
+        }
+        // It may have been refused for want of this token.
+        self.refusal.take_if(|_| old.token != context.props().token);
         true
     }
 
@@ -104,7 +133,17 @@ impl Component for Session {
             Msg::Heard(answer) => return self.hear(answer, context),
             Msg::Answered(answer) => self.take_answer(answer, context),
             Msg::Act(action) => self.act(action, context),
+            Msg::List(change @ Change::Filter(_)) => {
+                self.change_list(change, context);
+                self.note_list();
+            }
             Msg::List(change) => self.change_list(change, context),
+            Msg::Scrolled => {
+                if matches!(context.props().route, Route::Failures(..)) && self.arrival.is_none() {
+                    self.list_top = window().scroll_y().unwrap_or_default();
+                }
+                return false;
+            }
             Msg::Key(key) => self.press(&key, context),
         }
         true
@@ -115,11 +154,7 @@ impl Component for Session {
         let is_drawing = self.list.is_drawing();
         self.next_draw = (is_drawing || self.list.is_opening())
             .then(|| Timeout::new(0, move || link.send_message(Msg::List(Change::DrawMore))));
-        if let Some(card) = self.to_reveal.and_then(|id| dom::element(&format!("#card-{id} summary"))) {
-            card.scroll_into_view();
-            let _ = card.focus();
-            self.to_reveal = None;
-        }
+        self.arrival.take_if(|arrival| arrival.reach(is_drawing));
         if props.status == Status::Reading && self.has_whole_report() && !is_drawing {
             props.command.emit(Command::Drawn);
         }
@@ -136,11 +171,33 @@ impl Component for Session {
                 {overview::heading(&snapshot.overview, &intake::label(&props.given.files), &self.setting)}
                 {overview::warnings(&snapshot.overview, &self.setting).unwrap_or_default()}
                 if let Some(error) = &self.refusal { <p class="notice warning refusal" role="alert">{&error.message}</p> }
+                <div>{overview::timeline(&snapshot.overview, &self.setting)}</div>
                 {self.tabs(snapshot, context)}
             } else if !self.preview.is_empty() {
                 {log::preview(&self.preview)}
             }
         </> }
+    }
+}
+
+impl Arrival {
+    /// Says whether it could.
+    fn reach(self, is_drawing: bool) -> bool {
+        match self {
+            Self::Card(id) => {
+                let card = dom::element(&format!("#card-{id} summary"));
+                card.inspect(|card| card.scroll_into_view()).map(|card| card.focus()).is_some()
+            }
+            Self::Height(_) if is_drawing => false,
+            Self::Height(top) => {
+                window().scroll_to_with_x_and_y(0.0, top);
+                true
+            }
+            Self::Filter => {
+                dom::select("#filter");
+                true
+            }
+        }
     }
 }
 
@@ -171,11 +228,28 @@ impl Session {
     fn follow_route(&mut self, context: &Context<Self>) {
         match &context.props().route {
             route @ Route::Viewer(view, _) if view.document != Document::NewLines => self.log_route = route.clone(),
-            Route::Failures(Some(id)) => {
-                self.to_reveal = Some(*id);
-                self.change_list(Change::Focus(*id), context);
+            route @ Route::Files(_) => self.files_route = route.clone(),
+            Route::Failures(card, filter) => {
+                if *filter != self.list.listing.filter {
+                    self.change_list(Change::Filter(filter.clone()), context);
+                }
+                if let Some(id) = *card {
+                    self.change_list(Change::Focus(id), context);
+                }
+                self.arrival = card.map(Arrival::Card);
             }
             _ => {}
+        }
+    }
+
+    /// The address follows, so that reloading and the back button return to this card and filter.
+    fn note_list(&self) {
+        route::replace_address(&self.list.route().href());
+    }
+
+    fn fetch_source(&self, props: &Props) {
+        if let (Some(engine), Some(id), Status::Ready) = (&props.engine, self.list.current, &props.status) {
+            engine.tell(&Request::ShowSource { id, is_asked: false });
         }
     }
 
@@ -235,6 +309,11 @@ impl Session {
         if !snapshot.is_interim && !self.has_whole_report() {
             self.arrive(&snapshot, context.props());
         }
+        if !snapshot.is_interim
+            && self.snapshot.as_ref().is_none_or(|old| old.is_interim || old.overview.title != snapshot.overview.title)
+        {
+            take_title(&snapshot, context.props());
+        }
         context.props().given.choices.replace(snapshot.choices.clone());
         self.resumption = snapshot.lookups.issues_resume.map(|time| {
             let (wait, act) = ((time as f64 - js_sys::Date::now()).max(0.0) as u32, self.act.clone());
@@ -248,13 +327,8 @@ impl Session {
 
     /// All of the input has just been read.
     fn arrive(&mut self, snapshot: &Snapshot, props: &Props) {
-        let title = &snapshot.overview.title;
-        gloo::utils::document().set_title(&format!("{title} · Prowlight"));
-        if let (Some(link), Some(Input::Url(_))) = (&snapshot.recent_link, &props.given.addressed) {
-            saved::add_recent(link, title);
-        }
-        if let (Some((path, first, last)), Route::Failures(None)) = (snapshot.anchor.clone(), &props.route) {
-            props.command.emit(Command::Amend(Route::viewing(Document::File(path), Some((first, last)))));
+        if let Some((path, lines)) = snapshot.anchor.clone().filter(|_| props.route == Route::default()) {
+            props.command.emit(Command::Amend(Route::viewing(Document::File(path), lines)));
         }
         let first = self.list.listed().next();
         if let (Some(only), 1) = (first, snapshot.overview.failures) {
@@ -271,17 +345,23 @@ impl Session {
             }
             Action::Toggle { id, open } => {
                 self.list.set_open(id, open);
-                // The address follows, so that reloading and the back button return to this card.
-                route::replace_address(&Route::Failures(open.then_some(id)).href());
+                self.note_list();
+                self.fetch_source(context.props());
             }
+            Action::ToggleGroup { id, open } => self.list.set_group_open(id, open),
             Action::Copy(text, what) => command.emit(Command::Copy(text, what)),
             Action::CopyLink(id) => {
-                let address = route::address_of(given.addressed.as_ref()) + &Route::Failures(Some(id)).href();
-                route::replace_address(&address);
+                let address =
+                    route::address_of(given.addressed.as_ref()) + &Route::Failures(Some(id), String::new()).href();
                 command.emit(Command::Copy(address, "the link"));
             }
             Action::Show(document, line) => {
-                command.emit(Command::Go(Route::viewing(document, line.map(|line| (line, line)))))
+                let route = Route::viewing(document, line.map(|line| (line, line)));
+                self.memory.forget(&route);
+                if matches!(context.props().route, Route::Failures(..)) {
+                    self.note_list();
+                }
+                command.emit(Command::Go(route));
             }
             Action::Retry => command.emit(Command::Retry),
             Action::SetToken => command.emit(Command::Show(Some(Dialog::Settings))),
@@ -293,11 +373,15 @@ impl Session {
         if !self.has_tabs(props) {
             return;
         }
-        let shows_cards = matches!(props.route, Route::Failures(_));
+        let shows_cards = matches!(props.route, Route::Failures(..));
         match key {
-            "/" if shows_cards => dom::focus("#filter"),
+            "/" if shows_cards => (self.list.has_filtered, self.arrival) = (true, Some(Arrival::Filter)),
+            "/" if matches!(props.route, Route::Files(_)) => dom::select("#filter"),
+            "s" => dom::select("#sweep"),
             "x" if shows_cards => self.change_list(Change::ToggleAll, context),
-            "j" | "k" if shows_cards => dom::focus_next("article > details > summary", key == "j"),
+            "j" | "k" if shows_cards => {
+                dom::focus_next(".group > details > .row, .group > article .row, [open] > .members .row", key == "j")
+            }
             _ => {
                 let tab = key.parse::<usize>().ok().and_then(|number| self.tab_routes().into_iter().nth(number - 1));
                 tab.into_iter().for_each(|route| props.command.emit(Command::Go(route)));
@@ -323,41 +407,40 @@ impl Session {
     }
 
     fn tab_routes(&self) -> [Route; 4] {
-        [Route::Failures(None), self.log_route.clone(), Route::Files, Route::viewing(Document::NewLines, None)]
+        [self.list.route(), self.log_route.clone(), self.files_route.clone(), Route::viewing(Document::NewLines, None)]
     }
 
     fn tabs(&self, snapshot: &Snapshot, context: &Context<Self>) -> Html {
         let props = context.props();
         let cards = || failures::view(&self.list, snapshot, &self.setting, &context.link().callback(Msg::List));
         let (Some(engine), true) = (props.engine.clone(), self.has_tabs(props)) else { return cards() };
-        let (current, body) = match &props.route {
-            Route::Failures(_) => (0, cards()),
-            Route::Files => (2, html! { <div class="panel"><FileTree {engine} path="" /></div> }),
-            Route::Viewer(view, lines) => {
-                let is_comparison = view.document == Document::NewLines;
-                // A log's marks need all the failures, and the comparison needs the history.
-                let lacks_history = snapshot.lookups.history == Lookup::Busy || !snapshot.lookups.have_begun;
-                let body = html! {
-                    if snapshot.is_interim || is_comparison && lacks_history { {text("busy", "Reading…")} } else {
-                        <LogView {engine} view={view.clone()} lines={*lines} command={props.command.clone()}
-                            unread_log_bytes={snapshot.lookups.unread_log_bytes} />
-                    }
-                };
-                (if is_comparison { 3 } else { 1 }, body)
+        let (command, memory) = (props.command.clone(), self.memory.clone());
+        // A log's marks need all the failures, and the comparison needs the history.
+        let lacks_history = snapshot.lookups.history == Lookup::Busy || !snapshot.lookups.have_begun;
+        let body = match &props.route {
+            Route::Failures(..) => cards(),
+            route if snapshot.is_interim || route.is_comparison() && lacks_history => text("busy", "Reading…"),
+            Route::Files(words) => files::tab(words, engine, memory, &command),
+            Route::Search(text, regex) => {
+                html! { <sweep::Results {engine} text={text.clone()} regex={*regex} {command} /> }
             }
-        };
-        let failures = format!("Failures {}", thousands(snapshot.overview.failures as u64));
-        let labels = [failures.as_str(), "Log", "Files", "Compare with green"];
-        let tab = |(at, (route, label)): (usize, (Route, &str))| {
-            html! { <a href={route.href()} aria-current={(at == current).then_some("page")}>{label}</a> }
+            Route::Viewer(view, lines) => html! {
+                <LogView {engine} view={view.clone()} lines={*lines} {command} {memory} baseline={props.baseline.clone()}
+                    unread_log_bytes={snapshot.lookups.unread_log_bytes} />
+            },
         };
         html! { <>
-            <nav class="tabs" aria-label="Views">
-                {for self.tab_routes().into_iter().zip(labels).enumerate().map(tab)}
-                <button type="button" class="link" onclick={props.command.reform(|_| Command::AddFiles)} title="Add a log, an issues file or a merge log">{"Add files"}</button>
-            </nav>
+            <Tabs routes={self.tab_routes()} route={props.route.clone()} command={props.command.clone()} />
             {body}
         </> }
+    }
+}
+
+fn take_title(snapshot: &Snapshot, props: &Props) {
+    let title = &snapshot.overview.title;
+    gloo::utils::document().set_title(&format!("{title} · Prowlight"));
+    if let (Some(link), Some(Input::Url(_))) = (&snapshot.recent_link, &props.given.addressed) {
+        saved::add_recent(link, title);
     }
 }
 

@@ -14,7 +14,7 @@ pub fn opener(url: &str, on: &Callback<Intake>) -> Html {
         let files = intake::from_list(input.files());
         // Otherwise choosing the same file again would do nothing.
         input.set_value("");
-        Intake::Files(files)
+        Intake::Chosen(files)
     });
     html! {
         <div class="opener">
@@ -29,6 +29,21 @@ pub fn opener(url: &str, on: &Callback<Intake>) -> Html {
     }
 }
 
+/// Asks whether to take a paste.
+pub fn offer(pasted: &Intake, is_comparing: bool, answer: &Callback<bool>) -> Html {
+    let (what, verb) = match pasted {
+        Intake::Files(files) => (intake::label(files), if is_comparing { "Compare with it" } else { "Open it" }),
+        _ => ("pasted link".to_owned(), "Open it"),
+    };
+    html! {
+        <div class="notice offer" role="alert">
+            {what}
+            <button type="button" class="primary" onclick={answer.reform(|_| true)}>{verb}</button>
+            {dom::button("Dismiss", answer.reform(|_| false))}
+        </div>
+    }
+}
+
 #[derive(Properties, PartialEq)]
 pub struct Props {
     pub on: Callback<Intake>,
@@ -39,7 +54,7 @@ pub struct Props {
 pub fn Start(Props { on, on_example }: &Props) -> Html {
     let redraw = use_force_update();
     use_effect_with((), |()| dom::focus("#url"));
-    let picked = on.reform(Intake::Files);
+    let picked = on.reform(Intake::Chosen);
     let recent = saved::recent()
         .into_iter()
         .map(|(url, label)| html! { <a href={route::address_of(Some(&Input::Url(url)))}>{label}</a> });
@@ -59,6 +74,9 @@ pub fn Start(Props { on, on_example }: &Props) -> Html {
     };
     html! {
         <div class="start">
+            if route::is_local() {
+                <p class="notice warning" role="alert">{"This address was of a local file or a paste. A browser does not keep those when a page is reloaded, so drop or paste it again."}</p>
+            }
             <h1>{"Why is this job red?"}</h1>
             <p class="lead">{"See what failed, whether it is one problem or many, whether it is known, and since when."}</p>
             {opener("", on)}

@@ -8,6 +8,8 @@ use crate::protocol::{Choices, Input};
 use crate::ui::Shared;
 use std::cell::RefCell;
 
+const REMEMBERED_INPUTS: usize = 20;
+
 pub struct Store {
     pub route: Route,
     pub opened: Option<Opened>,
@@ -15,6 +17,8 @@ pub struct Store {
     pub turn: u32,
     /// The address's query, as of the open input.
     query: String,
+    /// The latest inputs by their queries, so that the back button finds their files again.
+    visited: Vec<(String, Shared<Given>)>,
 }
 
 pub struct Opened {
@@ -22,6 +26,8 @@ pub struct Opened {
     /// Absent until the worker has loaded, and after it has been stopped.
     pub engine: Option<Shared<Engine>>,
     pub status: Status,
+    /// The passing run that was last dropped on the comparison.
+    pub baseline: Shared<Picked>,
 }
 
 /// What the user gave.
@@ -82,7 +88,8 @@ impl Stop {
 
 impl Store {
     pub fn from_address() -> Self {
-        let mut store = Self { route: Route::current(), opened: None, turn: 0, query: route::query() };
+        let mut store =
+            Self { route: Route::current(), opened: None, turn: 0, query: route::query(), visited: Vec::new() };
         store.open_address();
         store
     }
@@ -105,8 +112,9 @@ impl Store {
     }
 
     fn open_address(&mut self) {
-        match route::input() {
-            Some(input) => self.open(Shared::new(Given::new(Some(input), Picked::new()))),
+        let known = self.visited.iter().find(|(query, _)| *query == self.query).map(|(_, given)| given.clone());
+        match known.or_else(|| Some(Shared::new(Given::new(Some(route::input()?), Picked::new())))) {
+            Some(given) => self.open(given),
             None => self.replace(None),
         }
     }
@@ -115,16 +123,38 @@ impl Store {
     pub fn visit(&mut self, given: Given) {
         route::push_address(&route::address_of(given.addressed.as_ref().or(Some(&Input::File(String::new())))));
         self.query = route::query();
-        self.route = Route::Failures(None);
+        self.route = Route::default();
         self.open(Shared::new(given));
     }
 
     pub fn open(&mut self, given: Shared<Given>) {
-        self.replace(Some(Opened { given, engine: None, status: Status::Reading }));
+        self.visited.retain(|(query, _)| *query != self.query);
+        self.visited.truncate(REMEMBERED_INPUTS - 1);
+        self.visited.insert(0, (self.query.clone(), given.clone()));
+        self.replace(Some(Opened { given, engine: None, status: Status::Reading, baseline: Shared::default() }));
     }
 
     pub fn await_folder(&mut self) {
-        self.replace(Some(Opened { given: Shared::default(), engine: None, status: Status::Walking }));
+        if !self.is_comparing() {
+            let (given, baseline) = Default::default();
+            self.replace(Some(Opened { given, engine: None, status: Status::Walking, baseline }));
+        }
+    }
+
+    pub fn has_report(&self) -> bool {
+        self.status() == Some(&Status::Ready)
+    }
+
+    pub fn is_comparing(&self) -> bool {
+        self.has_report() && self.route.is_comparison()
+    }
+
+    /// On the comparison they are the passing run, and anywhere else a new input.
+    pub fn take_files(&mut self, files: Picked) {
+        match (self.is_comparing(), &mut self.opened) {
+            (true, Some(opened)) => opened.baseline = Shared::new(files),
+            _ => self.visit(Given::new(None, files)),
+        }
     }
 
     /// The first reason stays.

@@ -19,9 +19,10 @@ pub fn of(card: &Card, setting: &Setting) -> Html {
         html! { <>{phrase(builds, id, setting)}{phrases(Topic::Changes, changes, id, setting)}</> }
     });
     let rows = [
-        ("At", drawn(Topic::At)),
+        ("At", drawn(Topic::At).map(|place| html! { <>{place}{snippet(card)}</> })),
         ("State", drawn(Topic::State)),
-        ("Cause", drawn(Topic::Cause)),
+        // The summary has its words.
+        ("Cause", card.failure.cause.as_ref().map(|cause| setting.actions.place(&cause.source, cause.line))),
         ("Clues", drawn(Topic::Clues)),
         ("History", drawn(Topic::History)),
         ("Since", since),
@@ -38,6 +39,16 @@ pub fn of(card: &Card, setting: &Setting) -> Html {
     html! { <dl class="facts">{for rows.into_iter().filter_map(row)}</dl> }
 }
 
+fn snippet(card: &Card) -> Option<Html> {
+    let (snippet, own) = (card.snippet.as_ref()?, card.failure.location.as_ref()?.line);
+    let line = |(number, text): (u32, &str)| {
+        html! { <div class={classes!((number == own).then_some("own"))} data-label={number.to_string()}>{text}</div> }
+    };
+    Some(
+        html! { <div class="snippet" tabindex="0">{for (snippet.first_line..).zip(snippet.text.split('\n')).map(line)}</div> },
+    )
+}
+
 /// How far the search has got, unless a strong match makes that moot. Only a whole search can say "none".
 fn search(Card { failure, searches, .. }: &Card, setting: &Setting) -> Option<Html> {
     if failure.issues.iter().any(|issue| issue.strength == Strength::Strong) || setting.actions.0.is_none() {
@@ -51,7 +62,7 @@ fn search(Card { failure, searches, .. }: &Card, setting: &Setting) -> Option<Ht
             (format!("Not known. {}", error.message), ask("Look again", Request::FindIssues))
         }
         (_, Some(repo)) if failure.searched => (format!("{none} found in {repo}."), Html::default()),
-        (_, None) => ("Not searched yet: name a repository above.".to_owned(), Html::default()),
+        (_, None) => ("Not searched yet: name a repository below the list.".to_owned(), Html::default()),
         _ => {
             let sent = list("searches", searches.iter().map(|search| html! { <code>{search}</code> }))?;
             (

@@ -11,7 +11,19 @@ const MOST_BLOCKS: usize = 24;
 const MOST_CHILDREN: usize = 60;
 const MOST_DIFF_LINES: usize = 200;
 
+/// Nothing, if it would only repeat the headline.
 pub fn readable(blocks: &[Block], failure: &Failure) -> Option<Html> {
+    let repeats_headline = |block: &Block| matches!(block, Block::Text(text) if is_within(text, &failure.headline));
+    (!blocks.iter().all(repeats_headline)).then(|| all(blocks))
+}
+
+/// But for spaces and punctuation.
+pub fn is_within(text: &str, headline: &str) -> bool {
+    let letters = |text: &str| text.chars().filter(|letter| letter.is_alphanumeric()).collect::<String>();
+    text.len() < 4 * headline.len() && letters(headline).contains(&letters(text))
+}
+
+pub fn all(blocks: &[Block]) -> Html {
     let block = |block: &Block| match block {
         Block::Text(text) => html! { <pre>{text}</pre> },
         Block::Tree(node) => tree(node),
@@ -20,14 +32,13 @@ pub fn readable(blocks: &[Block], failure: &Failure) -> Option<Html> {
         }
         Block::Stack(frames) => stack(frames),
     };
-    let repeats_headline = matches!(blocks, [Block::Text(text)] if failure.headline == text.as_str());
-    (!blocks.is_empty() && !repeats_headline).then(|| html! {
+    html! {
         <div class="message" tabindex="0">{for blocks.iter().take(MOST_BLOCKS).map(block)}{rest(blocks.len(), MOST_BLOCKS, "more part")}</div>
-    })
+    }
 }
 
 fn rest(count: usize, shown: usize, noun: &str) -> Option<Html> {
-    (count > shown).then(|| text("why", format!("… {} in the raw message", counted(count - shown, noun))))
+    (count > shown).then(|| text("why", format!("… {} in the raw text", counted(count - shown, noun))))
 }
 
 /// Only the way to an unhealthy condition starts open.

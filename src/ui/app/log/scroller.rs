@@ -39,7 +39,7 @@ impl Scroller {
     }
 
     pub fn row_element(&self, row: u32) -> Option<web_sys::Element> {
-        self.element()?.query_selector(&format!("[data-row='{row}']")).ok()?
+        self.element()?.query_selector(&format!("[data-row='{row}']:not(.parked)")).ok()?
     }
 
     pub fn scroll_by(&self, rows: f64) {
@@ -50,7 +50,11 @@ impl Scroller {
     pub fn scrolled(&mut self) {
         let Some(element) = self.element().filter(|_| self.pending_top.is_none()) else { return };
         let top = f64::from(element.scroll_top());
-        if (top - std::mem::replace(&mut self.last_top, top)).abs() > LEAP {
+        // One wrapped line can be taller than a leap.
+        let view = element.get_bounding_client_rect().top();
+        let drawn = self.window.cast::<HtmlElement>().map(|window| window.get_bounding_client_rect());
+        let is_among_drawn = drawn.is_some_and(|drawn| (drawn.top()..drawn.bottom()).contains(&view));
+        if (top - std::mem::replace(&mut self.last_top, top)).abs() > LEAP && !is_among_drawn {
             self.anchor = self.scale().row_at(top).min(self.rows.saturating_sub(1));
             self.anchor_top = self.scale().top_of(self.anchor);
             return;
@@ -86,12 +90,18 @@ impl Scroller {
         self.pending_top = Some((self.anchor_top - f64::from(above) * ROW_HEIGHT).max(0.0));
     }
 
-    pub fn is_visible(&self, row: u32) -> bool {
-        let bounds = self
-            .element()
-            .zip(self.row_element(row))
-            .map(|(view, row)| (view.get_bounding_client_rect(), row.get_bounding_client_rect()));
-        bounds.is_some_and(|(view, row)| row.top() >= view.top() && row.bottom() <= view.bottom() - ROW_HEIGHT)
+    /// The top and bottom of the viewport, and of a row that is drawn.
+    fn edges(&self, row: u32) -> Option<[(f64, f64); 2]> {
+        let bounds = [self.element()?.get_bounding_client_rect(), self.row_element(row)?.get_bounding_client_rect()];
+        Some(bounds.map(|bounds| (bounds.top(), bounds.bottom())))
+    }
+
+    pub fn shows_all_of(&self, row: u32) -> bool {
+        self.edges(row).is_some_and(|[view, row]| row.0 >= view.0 && row.1 <= view.1 - ROW_HEIGHT)
+    }
+
+    pub fn shows_some_of(&self, row: u32) -> bool {
+        self.edges(row).is_some_and(|[view, row]| row.1 > view.0 && row.0 < view.1)
     }
 
     /// To be called after each render, with the rows that exist. Places them so that the anchor is where it belongs.

@@ -3,7 +3,8 @@
 use super::{LogView, Msg, Props};
 use crate::labels::{counted, thousands};
 use crate::model::Error;
-use crate::protocol::{Document, Filter, Pane, Seek, View};
+use crate::protocol::{Content, Document, Filter, Pane, View};
+use crate::ui::app::route::Route;
 use crate::ui::app::{dom, failures, intake};
 use crate::ui::text;
 use yew::html::Scope;
@@ -11,6 +12,10 @@ use yew::prelude::*;
 
 fn chip(class: &'static str, label: String, onclick: Callback<MouseEvent>) -> Html {
     html! { <button type="button" class={classes!("chip", class)} aria-label={format!("Remove {label}")} {onclick}>{label}{" ×"}</button> }
+}
+
+fn action(label: &'static str, onclick: Callback<MouseEvent>) -> Html {
+    html! { <button type="button" class="link" {onclick}>{label}</button> }
 }
 
 pub fn view(log: &LogView, props: &Props, link: &Scope<LogView>) -> Html {
@@ -48,40 +53,53 @@ pub fn view(log: &LogView, props: &Props, link: &Scope<LogView>) -> Html {
     });
     let base = view.clone();
     let set_context = link.callback(move |event: InputEvent| {
-        Msg::Change(View { context: dom::typed(&event).parse().unwrap_or(0), ..base.clone() })
+        Msg::Change(View { context: Some(dom::typed(&event).parse().unwrap_or(0)), ..base.clone() })
     });
     let size = match pane.rows < pane.lines {
         true => format!("{} of {}", thousands(pane.rows.into()), counted(pane.lines as usize, "line")),
         false => counted(pane.lines as usize, "line"),
     };
     html! { <>
-        <div class="tools">
-            <input id="search" type="search" aria-label="Search the log" placeholder="Search the log" title="Case matters only if you type a capital letter" spellcheck="false"
-                oninput={link.callback(|_| Msg::Typed)} {onkeydown} />
-            {dom::toggle("Regex", view.regex, change(&|view| view.regex = !view.regex))}
-            if !view.search.is_empty() {
-                <span class="count" role="status">{log.is_current.then_some(count)}</span>
-                {dom::button("Previous", link.callback(|_| Msg::Step(false)))}
-                {dom::button("Next", link.callback(|_| Msg::Step(true)))}
-                {dom::button("Keep matches", to_filter(false))}
-                {dom::button("Hide matches", to_filter(true))}
-            }
-            {dom::toggle("Errors only", view.errors_only, change(&|view| view.errors_only = !view.errors_only))}
-            {dom::toggle("Wrap", log.wraps, link.callback(|_| Msg::ToggleWrap))}
-        </div>
+        if pane.content == Content::Text {
+            <div class="tools major">
+                <input id="search" type="search" aria-label="Search the log" placeholder="Search the log" title="Case matters only if you type a capital letter" spellcheck="false"
+                    oninput={link.callback(|_| Msg::Typed)} {onkeydown} />
+                if !view.search.is_empty() {
+                    <span class="count" role="status">{log.is_current.then_some(count)}</span>
+                    <button type="button" class="up" aria-label="Previous" title="Previous (N)" onclick={link.callback(|_| Msg::Step(false))} />
+                    <button type="button" class="down" aria-label="Next" title="Next (n)" onclick={link.callback(|_| Msg::Step(true))} />
+                }
+                <button type="button" class="narrow" aria-label="More tools" aria-expanded={log.shows_all_tools.to_string()} onclick={link.callback(|_| Msg::ToggleTools)}>{"⋯"}</button>
+                <span class="wide">
+                    {dom::toggle("Regex", view.regex, change(&|view| view.regex = !view.regex))}
+                    if !view.search.is_empty() {
+                        {dom::button("Keep matches", to_filter(false))}
+                        {dom::button("Hide matches", to_filter(true))}
+                    }
+                    {dom::toggle("Errors only", view.errors_only, change(&|view| view.errors_only = !view.errors_only))}
+                    {dom::toggle("Wrap", log.wraps, link.callback(|_| Msg::ToggleWrap))}
+                </span>
+            </div>
+        }
         <div class="tools minor">
-            if log.pane.is_some() { <strong>{&pane.title}</strong>{text("why", size)} }
+            if log.pane.is_some() && !pane.is_main_log { <a href={Route::viewing(Document::MainLog, None).href()}>{"← Build log"}</a> }
+            if log.pane.is_some() { <strong>{&pane.title}</strong> }
+            if pane.lines > 0 { {text("why", size)} }
             <>{for filters}</>
-            if view.filters.iter().any(|filter| !filter.hide) {
-                <label>{"Context "}<input type="number" min="0" max="99" value={view.context.to_string()} oninput={set_context} /></label>
+            if let Some(lines) = view.context_lines() {
+                <label>{"Context "}<input type="number" min="0" max="99" value={lines.to_string()} oninput={set_context} /></label>
             }
-            if let Document::Follow(names) = &view.document { {followed(names, pane, &change, link, view)} }
             if view.document == Document::NewLines { {baseline(link)} }
-            <span class="spacer" />
-            if !pane.failure_marks.is_empty() {
-                <button type="button" class="link" onclick={link.callback(|_| Msg::Seek(Seek::FailureAfter))}>{"Next failure"}</button>
-            }
-            <form onsubmit={dom::on_submit("#line", link.callback(Msg::GoTo))}><input id="line" type="text" aria-label="Go to line" placeholder="Go to line" /></form>
+            if props.lines.is_some() { {action("Copy lines", link.callback(|_| Msg::CopyMarked))} }
+            <span class={classes!((pane.content == Content::Text).then_some("wide"))}>
+                if let Document::Follow(names) = &view.document { {followed(names, pane, &change, link, view)} }
+                <span class="spacer" />
+                if !pane.failure_marks.is_empty() { {action("Next failure", link.callback(|_| Msg::NextFailure))} }
+                if log.pane.is_some() { {action("Download", link.callback(|_| Msg::Download))} }
+                if pane.content == Content::Text {
+                    <form onsubmit={dom::on_submit("#line", link.callback(Msg::GoTo))}><input id="line" type="text" aria-label="Go to line" placeholder="Go to line" /></form>
+                }
+            </span>
         </div>
         if let Some(problem) = &log.problem { <p class="notice warning" role="alert">{explained(std::slice::from_ref(problem), link)}</p> }
         if !pane.omissions.is_empty() { <p class="notice">{explained(&pane.omissions, link)}</p> }

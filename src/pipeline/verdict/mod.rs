@@ -1,13 +1,13 @@
 //! The report in one line.
 
-use crate::formats::Runner;
-use crate::labels::{counted, file_name, thousands};
-use crate::model::{Failure, Kind, Masked, Outcome, Purpose, Report, Status};
-use crate::text::{capitalised, shorten};
-use crate::vocabulary::said;
-use std::collections::BTreeMap;
+mod tests_failed;
 
-const CAUSE_BYTES: usize = 100;
+pub use tests_failed::reason;
+
+use crate::formats::Runner;
+use crate::labels::{counted, file_name};
+use crate::model::{Failure, Kind, Masked, Outcome, Purpose, Report, Status};
+use crate::text::capitalised;
 
 /// What the line needs beside the report.
 #[derive(Clone, Default)]
@@ -20,14 +20,14 @@ pub struct Extras {
 pub fn line(report: &Report, extras: &Extras) -> Masked {
     let subject = if report.build().is_some() { "The build" } else { "The run" };
     let mut parts = Vec::from_iter(ending(report, subject, extras));
-    parts.extend(failed_tests(report));
+    parts.extend(tests_failed::clauses(report));
     parts.extend(count(tests(report, Status::Unfinished), "test", "never finished"));
     parts.extend(of_kind(report, Kind::Build).next().map(unbuilt));
     parts.extend(count(of_kind(report, Kind::Step), "step", "failed"));
     if of_kind(report, Kind::Infra).next().is_none() {
         parts.extend(other_errors(report, subject, parts.is_empty()));
     }
-    parts.extend(count(tests(report, Status::Flaky), "test", "flaked"));
+    parts.extend(count(tests(report, Status::Flaky), "test", "passed on retry"));
     parts.extend(count(report.failures.iter().filter(|failure| !failure.blocking), "non-blocking test", "failed"));
 
     if parts.is_empty() {
@@ -36,7 +36,9 @@ pub fn line(report: &Report, extras: &Extras) -> Masked {
         parts[0] += &format!(": {} ran", counted(report.tests, "test"));
     }
     parts.extend(unread(report));
-    Masked::new(capitalised(&parts.join("; ")))
+    // A component's name keeps its small letter.
+    let line = parts.join("; ");
+    Masked::new(if regex!(r"^(the|at|a) ").is_match(&line) { capitalised(&line) } else { line })
 }
 
 fn of_kind(report: &Report, kind: Kind) -> impl Iterator<Item = &Failure> {
@@ -60,40 +62,6 @@ fn ending(report: &Report, subject: &str, extras: &Extras) -> Option<String> {
         (Outcome::Aborted, _) => Some(format!("{subject} was aborted")),
         _ => extras.was_abandoned.then(|| format!("{subject} never reported its result")),
     }
-}
-
-fn failed_tests(report: &Report) -> Option<String> {
-    let failed = tests(report, Status::Failed).count();
-    if failed == 0 {
-        return None;
-    }
-    let count = match report.tests {
-        _ if !is_whole(report) => format!("at least {}", counted(failed, "test")),
-        total if total > failed => format!("{} of {}", thousands(failed as u64), counted(total, "test")),
-        _ => counted(failed, "test"),
-    };
-    let mut sizes: BTreeMap<usize, usize> = BTreeMap::new();
-    tests(report, Status::Failed).for_each(|failure| *sizes.entry(failure.group).or_default() += 1);
-    let with_cause =
-        |(&group, &size): (&usize, &usize)| Some((size, brief(&report.groups[group].cause.as_ref()?.gist)));
-    let causes: Vec<(usize, String)> = sizes.iter().filter_map(with_cause).collect();
-    let problems = counted(sizes.len(), "problem");
-    Some(match causes.first() {
-        None if failed == 1 || !is_whole(report) => format!("{count} failed"),
-        None => format!("{count} failed, with {}", counted(sizes.len(), "symptom")),
-        Some((_, cause)) if failed == 1 => format!("{count} failed, with the cause: {cause}"),
-        Some((size, cause)) if *size == failed => format!("{count} failed, with one cause: {cause}"),
-        Some((1, _)) => format!("{count} failed, in {problems}, of which {} a known cause", have(causes.len())),
-        Some((size, cause)) => format!("{count} failed, in {problems}; {size} share one cause: {cause}"),
-    })
-}
-
-fn brief(cause: &str) -> String {
-    shorten(said::ending(cause, CAUSE_BYTES), 2 * CAUSE_BYTES)
-}
-
-fn have(count: usize) -> String {
-    format!("{count} {}", if count == 1 { "has" } else { "have" })
 }
 
 /// All was read that failures may be in.

@@ -1,0 +1,45 @@
+//! One row for a problem, with its failures folded inside.
+
+use super::card::Setting;
+use super::phrase::{phrase, phrases};
+use super::{Action, text};
+use crate::model::card::Problem;
+use crate::model::facts::Topic;
+use crate::model::{FailureId, Masked};
+use crate::protocol::{Request, Scope};
+use yew::prelude::*;
+
+/// A problem of one failure is just its card. `first` is its first member.
+pub fn row(problem: &Problem, first: FailureId, open: bool, cards: Html, setting: &Setting) -> Html {
+    if problem.count == 1 {
+        return html! { <section class="group" key={first.to_string()}>{cards}</section> };
+    }
+    let actions = &setting.actions;
+    let place = problem
+        .place
+        .as_ref()
+        .map(|(source, line)| html! { <span>{text("why", "Seen in ")}{actions.place(source, *line)}</span> });
+    html! {
+        <section class={classes!("group", problem.is_mild.then_some("mild"))} key={first.to_string()}>
+            <details {open}>
+                <summary class="row" onclick={actions.on_toggle(Action::ToggleGroup { id: first, open: !open })}>
+                    {text("size", problem.size.clone())}
+                    <h2 class="reason">{&problem.title}</h2>
+                    <span class="badges">{phrase(&problem.badges, None, setting)}</span>
+                    {problem.symptom.as_ref().map(|symptom| saw("they saw: ", symptom))}
+                </summary>
+                <div class="shared">
+                    {place}
+                    {actions.button("link", "Copy as Markdown", Action::Ask(Request::Markdown(Scope::GroupOf(first))))}
+                    {phrases(Topic::Issues, &problem.issues, None, setting)}
+                </div>
+                <div class="members">{cards}</div>
+            </details>
+        </section>
+    }
+}
+
+/// The symptom, below a cause.
+pub fn saw(label: &'static str, symptom: &Masked) -> Html {
+    html! { <span class="saw">{label}<span class="headline">{symptom}</span></span> }
+}
