@@ -24,7 +24,7 @@ function instruments() {
 /** The profile is persistent, because an incognito one keeps blobs in memory. */
 export async function inBrowser(url, measure) {
   const profile = mkdtempSync(join(FOLDER, "profile-"));
-  const context = await chromium.launchPersistentContext(profile, { ...LAUNCH, viewport: { width: 1280, height: 800 } });
+  const context = await chromium.launchPersistentContext(profile, { ...LAUNCH, ignoreHTTPSErrors: true, viewport: { width: 1280, height: 800 } });
   try {
     const [page] = context.pages();
     page.setDefaultTimeout(300_000);
@@ -56,7 +56,7 @@ export async function open(page, input) {
     const done = "main[aria-busy=false] :is(.verdict, .problem)";
     window.times = Promise.all([`.preview .line, ${done}`, `article, ${done}`, done].map(since));
   });
-  if (input.startsWith?.("gs://")) await page.fill("#url", input).then(() => page.keyboard.press("Enter"));
+  if (input.includes?.("://")) await page.fill("#url", input).then(() => page.keyboard.press("Enter"));
   else await page.setInputFiles("input[type=file]", input);
   const [first, firstCard, shown] = await page.evaluate(() => window.times);
   return { first, firstCard, shown, verdict: await page.locator("h1, .problem").textContent() };

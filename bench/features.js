@@ -75,7 +75,7 @@ export async function clues(world) {
     await page.evaluate(() => (document.querySelector("input[type=file]").webkitdirectory = true));
     const { shown } = await open(page, folder);
     const start = performance.now();
-    await page.locator(".clues").waitFor();
+    await page.locator(".clues, .cause").first().waitFor({ state: "attached" });
     const found = performance.now() - start;
     await page.getByRole("button", { name: "Follow its objects" }).click();
     const clicked = performance.now();
@@ -115,7 +115,7 @@ export async function causes(world) {
     world.storage.requests.length = 0;
     const { shown } = await open(page, input);
     const start = performance.now();
-    await page.locator(".first-clue").first().waitFor({ state: "attached" });
+    await page.locator(".first-clue, .cause").first().waitFor({ state: "attached" });
     return { time: shown + performance.now() - start, requests: world.storage.requests.length };
   };
   const large = await median(() => inBrowser(world.host.page, firstCause("gs://bench/logs/job/3")));

@@ -19,6 +19,8 @@ pub const XML_DEPTH: usize = 256;
 pub const XML_NODE_BYTES: usize = 256 * MIB;
 /// A document that is read whole: JSON or a merge log.
 pub const DOCUMENT_BYTES: u64 = 256 << 20;
+/// In one survey.
+pub const JOBS: usize = 500;
 pub const FAILURES: usize = 100_000;
 pub const NAME_BYTES: usize = 16 * KIB;
 pub const MESSAGE_BYTES: usize = 128 * KIB;

@@ -14,10 +14,14 @@ use foldhash::{HashMap, HashSet};
 const WORDS_TO_ALLOW_ONE_OFF: std::ops::Range<usize> = 8..40;
 
 fn keys(failure: &Failure, symptom: &Symptom) -> Vec<u64> {
-    if let Some(cause) = &failure.cause {
-        let said = if failure.outage { &cause.gist } else { said::root(&cause.gist) };
-        return vec![shape(said.as_bytes())];
-    }
+    let Some(cause) = &failure.cause else { return symptom_keys(failure, symptom) };
+    let said = if failure.outage { &cause.gist } else { said::root(&cause.gist) };
+    // In a survey, causes are known for a few builds only, and those must stay with the rest.
+    let others = failure.sighting.iter().flat_map(|_| symptom_keys(failure, symptom));
+    others.chain([shape(said.as_bytes())]).collect()
+}
+
+fn symptom_keys(failure: &Failure, symptom: &Symptom) -> Vec<u64> {
     let key = &symptom.key;
     if symptom.is_generic {
         let place = symptom.place_or(failure.location.as_ref()).map(|(file, line)| hash((key, file_name(file), line)));
@@ -39,8 +43,8 @@ fn keys(failure: &Failure, symptom: &Symptom) -> Vec<u64> {
     keys
 }
 
-/// Sets each failure's group, and returns the groups: those that fail the run first, known flakes after the
-/// rest, then the largest, then the earliest. `failures` are in the order in which they happened.
+/// Sets each failure's group, and returns the groups: those that fail the run first, then by
+/// urgency, then the largest, then the earliest. `failures` are in the order in which they happened.
 pub fn assign(failures: &mut [Failure], symptoms: &[&Symptom]) -> Vec<Group> {
     let mut leaders: Vec<usize> = (0..failures.len()).collect();
     let mut owners: HashMap<(u64, bool), usize> = HashMap::default();
@@ -56,17 +60,40 @@ pub fn assign(failures: &mut [Failure], symptoms: &[&Symptom]) -> Vec<Group> {
     (0..failures.len()).for_each(|at| members.entry(leader(&mut leaders, at)).or_default().push(at));
     let mut groups: Vec<_> = members
         .into_values()
-        .map(|members| (Group { cause: failures[members[0]].cause.clone(), ..describe(&members, symptoms) }, members))
+        .map(|members| {
+            (
+                Group {
+                    cause: members.iter().find_map(|&at| failures[at].cause.clone()),
+                    ..describe(&members, symptoms)
+                },
+                members,
+            )
+        })
         .collect();
     groups.sort_by_cached_key(|(group, members)| {
-        let gravity = members.iter().map(|&at| (!failures[at].blocking, failures[at].status, failures[at].kind)).min();
-        let is_known_flake = members.iter().all(|&at| failures[at].telling_verdict() == Some(Verdict::Flaky));
-        (gravity, is_known_flake, std::cmp::Reverse(group.count), members[0])
+        let gravity =
+            |&at: &usize| (!failures[at].blocking, failures[at].status, urgency(&failures[at]), failures[at].kind);
+        (members.iter().map(gravity).min(), std::cmp::Reverse(group.count), members[0])
     });
     for (index, (_, members)) in groups.iter().enumerate() {
         members.iter().for_each(|&at| failures[at].group = index);
     }
     groups.into_iter().map(|(group, _)| group).collect()
+}
+
+/// The lowest is the most urgent.
+fn urgency(failure: &Failure) -> u8 {
+    let trend = failure.history.as_ref().and_then(|history| history.trend.as_ref());
+    let has_stopped = trend.is_some_and(|trend| trend.quiet_runs > 0);
+    match failure.telling_verdict() {
+        Some(Verdict::Flaky) if has_stopped && trend.is_some_and(|trend| trend.failed > 1) => 5,
+        _ if has_stopped => 6,
+        Some(Verdict::ThisPull) => 0,
+        Some(Verdict::Regressed | Verdict::New) if trend.is_some() && !failure.is_tracked() => 1,
+        Some(Verdict::Inherited | Verdict::Infra) => 3,
+        Some(Verdict::Flaky) => 4,
+        _ => 2,
+    }
 }
 
 fn leader(leaders: &mut [usize], mut at: usize) -> usize {

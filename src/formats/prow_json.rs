@@ -3,7 +3,7 @@
 
 use super::{Finding, Role};
 use crate::labels::file_name;
-use crate::model::{Build, Kind, Masked, Outcome};
+use crate::model::{Build, Failure, Kind, Masked, Outcome};
 use crate::text::go_seconds;
 use crate::vocabulary::time;
 use serde_json::Value;
@@ -12,6 +12,7 @@ use serde_json::Value;
 const LONGEST_BUILD_SECONDS: f64 = 24.0 * 3600.0;
 
 pub const TIMED_OUT: &str = "The job timed out";
+const OUT_OF_MEMORY: &str = "The job ran out of memory";
 pub const ABORTED: &str = "The job was aborted";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -164,12 +165,16 @@ impl Records {
             id: text(job, "/status/build_id").map(Masked::new),
             url: text(job, "/status/url").filter(|url| regex!(r"^https?://[^\s<>]+$").is_match(url)).map(Masked::new),
             started: start.and_then(|seconds| time::format((seconds * 1000.0) as i64)).map(Masked::new),
+            ended: end.and_then(|seconds| time::format((seconds * 1000.0) as i64)).map(Masked::new),
             seconds: start.zip(end).map(|(start, end)| end - start).filter(|seconds| *seconds >= 0.0),
             repo: repo_of(refs).or_else(|| repo_of(&cloned?["refs"])).or_else(only_repo).map(Masked::new),
             module: text(refs, "/path_alias").map(Masked::new),
             pull,
             commit: commits.into_iter().flatten().find_map(commit),
             base_commit: pull.and(text(refs, "/base_sha")).and_then(commit),
+            branch: text(refs, "/base_ref").map(Masked::new),
+            batch: text(job, "/spec/type") == Some("batch") || items(refs, "/pulls").count() > 1,
+            retest: text(job, "/spec/rerun_command").filter(|_| pull.is_some()).map(Masked::new),
             merged_files: pull.and(cloned).map(merged_files).unwrap_or_default(),
             // A presubmit builds its own, from a merge that is in no repository.
             kubernetes_commit: self.kubernetes_commit().filter(|_| pull.is_none()),
@@ -209,6 +214,15 @@ fn fault(name: &str, message: String) -> Finding {
     Finding { kind: Kind::Infra, role: Role::Suspect, name: name.to_owned(), headline, message, ..Finding::default() }
 }
 
+pub fn is_merge_conflict(failure: &Failure) -> bool {
+    failure.name.starts_with("Cloning ") && failure.message.contains("CONFLICT")
+}
+
+/// A change can make a job hang or swell, but cannot take its node away.
+pub fn may_be_own_doing(failure: &Failure) -> bool {
+    [TIMED_OUT, OUT_OF_MEMORY].contains(&failure.name.as_str())
+}
+
 pub fn clone_failure(repo: &str, message: String) -> Finding {
     Finding { kind: Kind::Infra, name: format!("Cloning {repo} failed"), message, ..Finding::default() }
 }
@@ -243,7 +257,7 @@ fn pod_faults(info: &Value) -> Vec<Finding> {
             let spec = items(info, "/pod/spec/containers").find(|spec| spec["name"] == name);
             let limit = spec.and_then(|spec| text(spec, "/resources/limits/memory"));
             let limit = limit.map(|limit| format!(" at its memory limit of {limit}")).unwrap_or_default();
-            faults.push(fault("The job ran out of memory", format!("Container {name} was OOMKilled{limit}.")));
+            faults.push(fault(OUT_OF_MEMORY, format!("Container {name} was OOMKilled{limit}.")));
         } else if text(state, "/waiting/reason").is_some_and(|why| why.contains("Image") || why.contains("Error")) {
             faults.push(fault("The job's container could not start", format!("{name}: {}", said(&state["waiting"]))));
         }

@@ -1,13 +1,14 @@
 //! The input, once it has been read.
 
 use crate::model::{Masked, Retrieved};
-use crate::sources::ci::Origin;
+use crate::sources::ci::{CiSystem, FoundBuild, Origin};
 use crate::sources::link::Anchor;
 use crate::sources::resolve::Resolved;
 use crate::sources::{Files, bearing};
 use foldhash::HashSet;
 use futures::lock::Mutex;
 use std::cell::RefCell;
+use std::rc::Rc;
 
 #[derive(Default)]
 pub struct Input {
@@ -38,6 +39,17 @@ impl Input {
             recent_link: resolved.recent_link.clone(),
             is_private: resolved.is_private,
             own_issue: resolved.own_issue.clone(),
+        }
+    }
+
+    /// For one of a survey's builds.
+    pub fn of_build(system: Rc<dyn CiSystem>, found: FoundBuild, files: Files) -> Self {
+        Self {
+            listed: Mutex::new((!found.has_more_files).then(|| files.clone())),
+            files,
+            origin: Some(Origin { system, build: found.build }),
+            is_private: found.is_private,
+            ..Self::default()
         }
     }
 

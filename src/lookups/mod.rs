@@ -8,26 +8,24 @@ pub mod files;
 pub mod history;
 mod input;
 pub mod issues;
+mod jobs;
 pub mod likeliest;
-pub mod lists;
 mod logs;
 mod remembered;
 mod runs;
 pub mod source;
+pub mod survey;
 pub mod sweep;
 
 pub use input::Input;
 
 use crate::model::{
-    Change, Clue, Failure, FailureId, Gap, History, IssueMatch, Link, Masked, PassRate, Report, Risk, Run, Snippet,
-    Timeline,
+    Change, Clue, Failure, FailureId, Gap, IssueMatch, Link, Masked, PassRate, Report, Risk, Snippet, Timeline,
 };
 use crate::pipeline::{Case, Evidence};
 use crate::protocol::Progress;
 use crate::sources::Platform;
-use crate::sources::ci::BuildRef;
 use crate::sources::github::GitHub;
-use foldhash::HashMap;
 use std::rc::Rc;
 
 /// The user's choices.
@@ -43,8 +41,27 @@ pub struct Options {
     pub agreed_queries: Vec<String>,
     /// How many earlier builds to read.
     pub history: usize,
+    /// Otherwise a survey takes its own usual number.
+    pub is_history_chosen: bool,
+    /// How many times the user has asked to read twice as far back.
+    pub doublings: u32,
     /// How many bytes of logs may be downloaded for clues without asking.
     pub log_budget: u64,
+}
+
+impl Options {
+    fn depth(&self, usual: usize) -> usize {
+        (if self.is_history_chosen && self.history > 0 { self.history } else { usual }) << self.doublings
+    }
+
+    pub fn builds_of_a_job(&self) -> usize {
+        self.depth(30)
+    }
+
+    /// A pull request may have several red jobs, so each gets fewer than a lone build does.
+    fn runs_beside_a_part(&self) -> usize {
+        self.depth(8)
+    }
 }
 
 /// The state as it was when a look-up began.
@@ -70,10 +87,11 @@ pub enum Patch {
     IssuesEnded(issues::Ending),
     /// How the issue at an address was closed.
     Resolution(Masked, Link),
-    History {
-        runs: Vec<Run>,
-        histories: HashMap<FailureId, History>,
-        last_green: Option<BuildRef>,
+    History(Box<history::Judged>),
+    /// Of one build of a survey.
+    PartJudged(Box<history::Judged>),
+    PartExplained {
+        failures: Vec<(Failure, Rc<Case>)>,
         gaps: Vec<Gap>,
     },
     /// What was merged in a failure's range of commits.

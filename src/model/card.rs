@@ -1,7 +1,7 @@
 //! A failure made ready to draw. Cards are built only for the failures on screen.
 
 use super::facts::{Fact, Phrase};
-use super::{Detail, Failure, Masked, Snippet, Timeline};
+use super::{Detail, Failure, Grid, Masked, Snippet, Timeline};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -11,6 +11,10 @@ pub struct Card {
     /// Set where the name alone does not tell the test.
     pub shown_suite: Option<Masked>,
     pub badges: Phrase,
+    /// A line for its summary.
+    pub note: Phrase,
+    /// In a survey, the link of the build that its files are in.
+    pub elsewhere: Option<Masked>,
     pub facts: Vec<Fact>,
     /// The message, made readable.
     pub blocks: Vec<Block>,
@@ -27,7 +31,8 @@ pub struct Card {
 pub struct Problem {
     /// Such as "11 tests".
     pub size: String,
-    pub count: usize,
+    /// It has one failure, whose card says it all.
+    pub is_lone: bool,
     /// The cause, or else the symptom.
     pub title: Masked,
     /// The symptom, where the title is the cause.
@@ -35,7 +40,11 @@ pub struct Problem {
     /// Where the cause was seen.
     pub place: Option<(Masked, u32)>,
     pub badges: Phrase,
+    pub notes: Vec<Phrase>,
     pub issues: Vec<Phrase>,
+    /// For each job that it was seen in.
+    pub grids: Vec<Grid>,
+    pub elsewhere: Option<Masked>,
     /// It does not fail the run.
     pub is_mild: bool,
 }

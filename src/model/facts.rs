@@ -1,6 +1,6 @@
 //! What is said about a failure or a report, once, for the terminal, Markdown and the page to draw.
 
-use super::{FailureId, Mark, Masked};
+use super::{FailureId, Mark, Masked, Run};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,7 +17,9 @@ pub enum Topic {
     Cause,
     Clues,
     History,
+    Runs,
     Since,
+    Retest,
     Sippy,
     Issues,
     Search,
@@ -37,7 +39,9 @@ impl Topic {
             Self::Cause => "Cause",
             Self::Clues => "Clue",
             Self::History => "History",
+            Self::Runs => "Runs",
             Self::Since => "Since",
+            Self::Retest => "Retest",
             Self::Sippy => "Sippy",
             Self::Issues => "Issue",
             Self::Search => "Search",
@@ -74,10 +78,14 @@ pub enum Piece {
     Job(Masked, Option<Masked>),
     /// A build's ID, with when it began and its web address.
     Build(Masked, Option<Masked>, Option<Masked>),
-    /// One of the report's runs, or else the build itself.
-    Run(Masked),
-    /// One for each of the report's runs.
-    Marks(Vec<Mark>),
+    /// Another build.
+    Run(Box<Run>),
+    /// Newest first, with the card that each run's link opens.
+    Marks(Vec<(Run, Mark)>, Option<FailureId>),
+    /// RFC 3339.
+    Time(Masked),
+    /// A label, and a link that Prowlight opens, with a card there.
+    Open(String, String, Option<FailureId>),
     /// Only the page can take it up.
     Offer(Offer),
 }
@@ -87,6 +95,7 @@ pub enum Tone {
     Open,
     Closed,
     Note,
+    Plain,
     Mild,
     Grave,
 }
@@ -98,6 +107,7 @@ pub enum Offer {
     /// With the issue's address.
     ResolveIssue(Masked),
     Retry,
+    Copy(String),
 }
 
 /// A list below the cards.

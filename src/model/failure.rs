@@ -1,7 +1,8 @@
 //! One failure: the summary that each has, and the detail that is made for one that is shown.
 
-use super::{Change, History, IssueMatch, Masked, PassRate, Verdict};
+use super::{Build, Change, History, IssueMatch, Masked, PassRate, Strength, Verdict};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use std::rc::Rc;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Failure {
@@ -34,12 +35,34 @@ pub struct Failure {
     /// That cause befell the whole cluster.
     pub outage: bool,
     pub history: Option<History>,
+    /// In a survey, which holds the failures of many builds. The JSON report has its own fields for this.
+    #[serde(skip)]
+    pub sighting: Option<Sighting>,
     /// Fetched when its card is opened, and sent only with that card.
     #[serde(skip)]
     pub snippet: Option<Snippet>,
 }
 
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sighting {
+    pub build: Rc<Build>,
+    /// Where Prowlight opens that build, and the failure's ID there.
+    pub link: Option<Masked>,
+    pub card: FailureId,
+    /// A later build of the job has the test failing in another way.
+    pub is_outdated: bool,
+}
+
 impl Failure {
+    pub fn job(&self) -> Option<&Masked> {
+        self.sighting.as_ref()?.build.job.as_ref()
+    }
+
+    /// An open issue is known to be about it.
+    pub fn is_tracked(&self) -> bool {
+        self.issues.iter().any(|issue| issue.strength == Strength::Strong && issue.open != Some(false))
+    }
+
     /// Its status, unless it cannot fail its job.
     pub fn standing(&self) -> &'static str {
         match self {
@@ -83,6 +106,12 @@ impl FailureId {
     /// For the later of two failures with one hash.
     pub fn next(self) -> Self {
         Self::new(self.0 + 1)
+    }
+
+    /// Its ID in a survey, where other jobs may have the same test.
+    #[cfg(feature = "engine")]
+    pub fn in_job(self, job: &str) -> Self {
+        Self::new(self.0 ^ crate::text::stable_hash(job))
     }
 
     pub fn parse(text: &str) -> Option<Self> {

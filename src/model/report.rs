@@ -1,7 +1,8 @@
 //! The whole result.
 
 use super::{
-    Change, Clue, Failure, FailureId, Gap, GridGroup, IssueMatch, Masked, Purpose, Risk, Run, Timeline, Verdict,
+    Change, Clue, CommitRange, Failure, FailureId, Gap, IssueMatch, Job, Masked, Purpose, Risk, Run, Timeline, Trend,
+    Verdict,
 };
 use serde::{Deserialize, Serialize};
 
@@ -24,8 +25,12 @@ pub struct Report {
     pub suite_issues: Vec<IssueMatch>,
     pub risk: Option<Risk>,
     pub changes: Vec<Change>,
-    /// The builds before a build, or those of a list. Newest first.
+    /// Other builds of its job or, in a survey, those of each job in turn. Newest first.
     pub runs: Vec<Run>,
+    /// Further ones that a presubmit's verdicts rest on.
+    pub other_runs: Vec<Run>,
+    /// Of a survey.
+    pub jobs: Vec<Job>,
     /// Lines that the passing run lacks.
     pub new_lines: Vec<Clue>,
     pub gaps: Vec<Gap>,
@@ -40,30 +45,52 @@ pub enum Subject {
     #[default]
     Log,
     Build(Box<Build>),
-    /// The latest builds of one job or of several, with the tests that failed in them.
-    Jobs(Vec<GridGroup>),
-    /// The builds of a pull request.
-    Pull,
+    /// The latest builds of one job or of several, with the name of their dashboard.
+    Jobs(Option<Masked>),
+    /// The latest run of each job on a pull request.
+    Pull(Pull),
+    /// Those that were asked for, side by side.
+    Builds,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Pull {
+    pub number: u64,
+    pub repo: Option<Masked>,
+    /// Of its latest push.
+    pub commit: Option<Masked>,
 }
 
 impl Report {
     pub fn build(&self) -> Option<&Build> {
         match &self.subject {
             Subject::Build(build) => Some(build),
-            Subject::Log | Subject::Jobs(_) | Subject::Pull => None,
+            _ => None,
         }
     }
 
-    pub fn grid(&self) -> &[GridGroup] {
-        match &self.subject {
-            Subject::Jobs(grid) => grid,
-            Subject::Log | Subject::Build(_) | Subject::Pull => &[],
-        }
+    pub fn build_of<'a>(&'a self, failure: &'a Failure) -> Option<&'a Build> {
+        failure.sighting.as_ref().map(|sighting| &*sighting.build).or(self.build())
     }
 
-    /// Whether its runs are its content, rather than one build's history.
-    pub fn is_list(&self) -> bool {
-        matches!(self.subject, Subject::Jobs(_) | Subject::Pull)
+    /// Whether it is about many builds, and so has no files of its own.
+    pub fn is_survey(&self) -> bool {
+        !matches!(self.subject, Subject::Log | Subject::Build(_))
+    }
+
+    pub fn runs_of<'a>(&'a self, job: &'a str) -> impl Iterator<Item = &'a Run> {
+        self.runs.iter().filter(move |run| !self.is_survey() || run.job == job)
+    }
+
+    /// Those that tell how each job of a survey stands.
+    pub fn latest_runs(&self) -> impl Iterator<Item = &Run> {
+        let has_ended = |run: &&Run| !matches!(run.result, Outcome::Running | Outcome::Aborted);
+        let by_job = self.runs.chunk_by(|a, b| a.job == b.job && self.subject != Subject::Builds);
+        by_job.map(move |runs| runs.iter().find(has_ended).unwrap_or(&runs[0])).filter(|run| !run.superseded)
+    }
+
+    pub fn run(&self, job: Option<&str>, id: &str) -> Option<&Run> {
+        self.runs.iter().chain(&self.other_runs).find(|run| run.id == id && job.is_none_or(|job| run.job == job))
     }
 
     pub fn failure(&self, id: FailureId) -> Option<&Failure> {
@@ -113,6 +140,7 @@ pub struct Build {
     pub url: Option<Masked>,
     /// RFC 3339, in UTC.
     pub started: Option<Masked>,
+    pub ended: Option<Masked>,
     pub seconds: Option<f64>,
     /// The repository under test, which need not be the one that holds its issues.
     pub repo: Option<Masked>,
@@ -122,6 +150,11 @@ pub struct Build {
     pub commit: Option<Masked>,
     /// What the pull request was merged into.
     pub base_commit: Option<Masked>,
+    pub branch: Option<Masked>,
+    /// It tested several pull requests at once.
+    pub batch: bool,
+    /// The comment that runs it again.
+    pub retest: Option<Masked>,
     /// The files that this merge changed, as git shortens their paths.
     #[serde(skip)]
     pub merged_files: Vec<Masked>,
@@ -142,6 +175,9 @@ pub struct Group {
     pub jobs: Vec<Masked>,
     /// What history says of most of its failures.
     pub verdict: Option<Verdict>,
+    /// In a survey of jobs: how often it was seen, and the commits that the ranges of all its jobs share.
+    pub trend: Option<Trend>,
+    pub range: Option<CommitRange>,
     /// Some of the words that differ.
     pub varies: Vec<Masked>,
     /// Issues that match most of the members.

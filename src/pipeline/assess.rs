@@ -47,13 +47,21 @@ pub struct Case {
 }
 
 impl Evidence {
+    pub(super) fn at(now: i64) -> Self {
+        Self { near: now, extras: verdict::Extras { now, ..Default::default() }, ..Self::default() }
+    }
+
     /// For a failure of the report that this came with.
     pub fn of(&self, failure: &Failure) -> &Case {
         &self.cases[&failure.id]
     }
 
-    pub fn replace(&mut self, id: FailureId, case: Case) {
-        self.cases.insert(id, Rc::new(case));
+    pub fn shared(&self, id: FailureId) -> Option<Rc<Case>> {
+        self.cases.get(&id).cloned()
+    }
+
+    pub fn replace(&mut self, id: FailureId, case: impl Into<Rc<Case>>) {
+        self.cases.insert(id, case.into());
     }
 }
 
@@ -90,7 +98,7 @@ pub fn assess(contents: Contents, circumstances: &Circumstances) -> Assessment {
         warnings: warnings.iter().map(Masked::new).collect(),
         ..Report::default()
     };
-    let extras = verdict::Extras { issues: issues.len(), was_abandoned: ending.was_abandoned };
+    let extras = verdict::Extras { issues: issues.len(), was_abandoned: ending.was_abandoned, now: circumstances.now };
     let evidence =
         Evidence { cases, extras, steps, suite_mentions, passes, near: started.unwrap_or(circumstances.now) };
     problems::arrange(&mut report, &evidence);
@@ -157,7 +165,8 @@ impl Ending {
 
 /// The build's own records come before what its address says.
 fn build(records: &Records, from_address: Option<&Build>) -> Option<Build> {
-    let own = if records.are_of_one_build() { records.build() } else { from_address?.clone() };
+    let own =
+        if records.are_of_one_build() { records.build() } else { Build { started: None, ..from_address?.clone() } };
     let address = from_address.cloned().unwrap_or_default();
     Some(Build {
         job: own.job.or(address.job),
@@ -166,6 +175,14 @@ fn build(records: &Records, from_address: Option<&Build>) -> Option<Build> {
         url: own.url.or(address.url),
         repo: own.repo.or(address.repo).filter(|name| repo::is_valid(name)),
         pull: own.pull.or(address.pull),
+        batch: own.batch || address.batch,
+        // The time in its ID is believed only where it fits the recorded end.
+        started: own.started.or(address.started.filter(|start| is_shortly_before(start, own.ended.as_deref()))),
         ..own
     })
+}
+
+fn is_shortly_before(start: &str, end: Option<&str>) -> bool {
+    let took = end.and_then(time::rfc3339).zip(time::rfc3339(start)).map(|(end, start)| end - start);
+    took.is_some_and(|millis| (0..12 * time::HOUR).contains(&millis))
 }

@@ -60,6 +60,15 @@ impl Contents {
         self.warnings.extend(other.warnings);
     }
 
+    /// What a CI system's API says of a build is its word on the outcome.
+    pub fn take_stated(&mut self, stated: Findings) {
+        let outcome = stated.outcome;
+        self.findings.absorb(stated);
+        if outcome != Outcome::Unknown {
+            (self.findings.outcome, self.has_text) = (outcome, true);
+        }
+    }
+
     /// Whether this passed where the other failed. Files of one run name each test once.
     pub(super) fn is_passing_run_of(&self, red: &Self) -> bool {
         let passes = &self.findings.passes;

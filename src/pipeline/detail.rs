@@ -33,7 +33,10 @@ pub fn occurrences(failure: &Failure, case: &Case) -> Vec<Occurrence> {
 /// The findings that are worth going to. An entry in a closing list is not, unless it is all that there is.
 pub fn places(case: &Case) -> impl Iterator<Item = &Finding> {
     let has_text = !case.merged.best().message.is_empty();
-    case.merged.findings.iter().filter(move |finding| !has_text || !finding.message.is_empty())
+    case.merged
+        .findings
+        .iter()
+        .filter(move |finding| !finding.source.is_empty() && (!has_text || !finding.message.is_empty()))
 }
 
 /// Its namespace comes first.

@@ -8,6 +8,7 @@ mod parse;
 pub mod problems;
 mod read;
 mod summary;
+pub mod survey;
 pub mod verdict;
 
 pub use assess::{Assessment, Case, Circumstances, Evidence, assess, guessed_again};

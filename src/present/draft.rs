@@ -106,15 +106,20 @@ impl Problem<'_> {
     fn parts(&self, room: usize) -> Vec<(Part, String)> {
         let (failure, report) = (&self.card.failure, &self.material.report);
         let facts = |is_wanted: fn(Topic) -> bool| markdown::facts(&self.card, is_wanted);
-        let past = within(facts(|topic| matches!(topic, Topic::History | Topic::Since | Topic::Sippy)), room.max(400));
-        let seen = report.build().and_then(|build| build.started.as_deref()).map(|time| format!("Seen at {time}"));
+        let past = within(
+            facts(|topic| matches!(topic, Topic::History | Topic::Runs | Topic::Since | Topic::Sippy)),
+            room.max(400),
+        );
+        let seen =
+            report.build_of(failure).and_then(|build| build.started.as_deref()).map(|time| format!("Seen at {time}"));
         let message = markdown::fenced(&cut_middle(failure.message.to_string(), room));
         let cause = within(facts(|topic| topic == Topic::Cause), room);
-        let is_other = |topic| !matches!(topic, Topic::History | Topic::Since | Topic::Sippy | Topic::Cause);
+        let is_other =
+            |topic| !matches!(topic, Topic::History | Topic::Runs | Topic::Since | Topic::Sippy | Topic::Cause);
         let sigs = self.members.iter().filter_map(|member| regex!(r"\[sig-([a-z-]+)\]").captures(&member.name));
         let sigs: BTreeSet<String> = sigs.map(|sig| format!("/sig {}", &sig[1])).collect();
         let parts = [
-            (Part::Jobs, markdown::build_line(report).filter(|line| line.len() <= room.max(400)).unwrap_or_default()),
+            (Part::Jobs, Some(self.jobs()).filter(|line| line.len() <= room.max(400)).unwrap_or_default()),
             (Part::Tests, self.tests(room)),
             (Part::Since, Some(past).filter(|past| !past.is_empty()).or(seen).unwrap_or_default()),
             (Part::Testgrid, links::testgrid(failure, report).filter(|url| url.len() <= room).unwrap_or_default()),
@@ -125,11 +130,22 @@ impl Problem<'_> {
         parts.into_iter().filter(|(_, text)| !text.is_empty()).collect()
     }
 
+    /// The newest sighting in each.
+    fn jobs(&self) -> String {
+        let report = &self.material.report;
+        let builds = self.members.chunk_by(|a, b| a.job() == b.job()).filter_map(|of_job| report.build_of(of_job[0]));
+        builds.map(|build| markdown::build_line(build, report)).collect::<Vec<_>>().join("\n")
+    }
+
     fn tests(&self, room: usize) -> String {
-        let names =
-            self.members.iter().take(MOST_TESTS).map(|member| format!("- {}", code(&shorten(&member.name, room))));
-        let listed = within(names.collect(), room + 10);
-        match self.members.len() - listed.lines().count() {
+        let mut seen = BTreeSet::new();
+        let names: Vec<&str> =
+            self.members.iter().map(|member| member.name.as_str()).filter(|name| seen.insert(*name)).collect();
+        let listed = within(
+            names.iter().take(MOST_TESTS).map(|name| format!("- {}", code(&shorten(name, room)))).collect(),
+            room + 10,
+        );
+        match names.len() - listed.lines().count() {
             0 => listed,
             more => format!("{listed}\n- and {more} more"),
         }

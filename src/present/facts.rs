@@ -1,12 +1,12 @@
 //! What a card says beside its message.
 
 use super::phrases::{self, link, spaced, words};
-use super::{Material, links, source_link};
+use super::{Material, history, links, source_link};
 use crate::explain::blocks;
-use crate::labels::{counted, short_commit};
+use crate::labels::counted;
 use crate::model::card::Card;
 use crate::model::facts::{Fact, Offer, Phrase, Piece, Topic};
-use crate::model::{Failure, Gap, History, PassRate, Purpose, Report};
+use crate::model::{Failure, Gap, PassRate, Purpose, Report};
 
 const NAMED_GAPS: usize = 3;
 
@@ -29,11 +29,16 @@ pub fn of(card: &Card, material: &Material) -> Vec<Fact> {
         (Topic::State, blocks::conditions(&card.blocks).iter().map(|condition| code(condition)).collect()),
         (Topic::Cause, failure.cause.iter().map(phrases::clue).collect()),
         (Topic::Clues, failure.clues.iter().skip(usize::from(failure.cause.is_some())).map(phrases::clue).collect()),
-        (Topic::History, Vec::from_iter(failure.history.as_ref().map(history))),
-        (Topic::Since, since(failure)),
+        (Topic::History, Vec::from_iter(history::verdict(failure, report))),
+        (Topic::Runs, history::strips(failure, report)),
+        (Topic::Since, history::since(failure, report)),
+        (Topic::Retest, Vec::from_iter(history::retest(failure, report))),
         (Topic::Sippy, Vec::from_iter(sippy(failure, report))),
         (Topic::Issues, failure.issues.iter().map(phrases::issue).collect()),
-        (Topic::Search, searches.collect()),
+        (
+            Topic::Search,
+            links::where_else(failure, material).map(|piece| vec![piece]).into_iter().chain(searches).collect(),
+        ),
         (
             Topic::Changes,
             failure.changes.iter().map(|change| phrases::change(change, report.repo.as_deref())).collect(),
@@ -41,18 +46,9 @@ pub fn of(card: &Card, material: &Material) -> Vec<Fact> {
         (Topic::Advice, Vec::from_iter(advice(&failure.message))),
         (Topic::Rerun, Vec::from_iter(card.rerun.as_deref().map(code))),
         (Topic::SeenIn, seen.collect()),
-        (Topic::NotRead, Vec::from_iter(not_read(report))),
+        (Topic::NotRead, Vec::from_iter(not_read(failure, report))),
     ];
     facts.into_iter().filter(|(_, items)| !items.is_empty()).map(|(topic, items)| Fact { topic, items }).collect()
-}
-
-fn history(history: &History) -> Phrase {
-    vec![
-        Piece::Marks(history.marks.clone()),
-        words(" "),
-        Piece::Strong(history.verdict.label().to_owned()),
-        words(format!(": {}", history.summary())),
-    ]
 }
 
 fn sippy(failure: &Failure, report: &Report) -> Option<Phrase> {
@@ -72,27 +68,17 @@ fn sippy(failure: &Failure, report: &Report) -> Option<Phrase> {
     Some(pieces)
 }
 
-/// The builds between which it began, and then the changes between them.
-fn since(failure: &Failure) -> Vec<Phrase> {
-    let Some(history) = &failure.history else { return Vec::new() };
-    let Some(onset) = &history.onset else { return Vec::new() };
-    let (green, red) =
-        if history.first_failed.is_some() { ("last green ", ", first red ") } else { ("green in ", ", red by ") };
-    let mut builds = vec![words(green), Piece::Run(onset.green.clone()), words(red), Piece::Run(onset.red.clone())];
-    let Some(range) = &history.range else { return vec![builds] };
-    let label = format!("{}…{}", short_commit(&range.from), short_commit(&range.to));
-    builds.extend([words(" · "), link(label, Some(&range.url)), words(" ")]);
-    match history.changes.as_deref() {
-        None => builds.push(Piece::Offer(Offer::ListChanges(failure.id))),
-        Some([]) => builds.push(Piece::Aside("GitHub lists no changes in this range".to_owned())),
-        Some(_) => {}
-    }
-    let changes = history.changes.iter().flatten().map(|change| phrases::change(change, Some(&range.repo)));
-    [builds].into_iter().chain(changes).collect()
-}
-
 /// The files that might have told more of any failure.
-fn not_read(report: &Report) -> Option<Phrase> {
+fn not_read(failure: &Failure, report: &Report) -> Option<Phrase> {
+    let page = report.build_of(failure).and_then(|build| build.url.as_ref());
+    if let Some(page) =
+        page.filter(|page| report.gaps.iter().any(|gap| gap.error.message.contains(&format!("from {page} "))))
+    {
+        return Some(vec![words("Its log. "), link("Download it", Some(page)), words(", and drop it here.")]);
+    }
+    if report.is_survey() {
+        return None;
+    }
     let gaps: Vec<&Gap> = report.gaps.iter().filter(|gap| gap.needed_for != Purpose::Comparison).collect();
     gaps.first()?;
     let named = gaps.iter().take(NAMED_GAPS).flat_map(|gap| {

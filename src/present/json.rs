@@ -1,8 +1,9 @@
 //! The JSON report, as `docs/report.md` describes it. Programs rely on these names.
 
-use super::Material;
+use super::{Material, grids};
 use crate::model::{
-    Build, Change, Clue, Detail, Failure, Gap, GridGroup, Group, IssueMatch, Masked, Outcome, Risk, Run,
+    Build, Change, Clue, Detail, Failure, Gap, GridRow, Group, IssueMatch, Job, Masked, Outcome, Pull, Risk, Run,
+    Subject,
 };
 use crate::pipeline::detail;
 use serde::Serialize;
@@ -24,7 +25,10 @@ struct Report<'a> {
     risk: Option<&'a Risk>,
     changes: &'a [Change],
     runs: &'a [Run],
-    grid: &'a [GridGroup],
+    other_runs: &'a [Run],
+    jobs: &'a [Job],
+    pull: Option<&'a Pull>,
+    grid: Vec<GridGroup<'a>>,
     new_lines: &'a [Clue],
     gaps: &'a [Gap],
     warnings: Vec<&'a Masked>,
@@ -35,13 +39,35 @@ struct Entry<'a> {
     #[serde(flatten)]
     summary: &'a Failure,
     job: Option<&'a Masked>,
+    build_id: Option<&'a Masked>,
     #[serde(flatten)]
     detail: Detail,
 }
 
+/// A problem of a single job, test by test.
+#[derive(Serialize)]
+struct GridGroup<'a> {
+    symptom: &'a Masked,
+    count: usize,
+    tests: Vec<GridRow>,
+}
+
 pub fn of(Material { report, evidence, .. }: &Material) -> String {
-    let job = report.build().and_then(|build| build.job.as_ref());
-    let entry = |summary| Entry { summary, job, detail: detail::of(summary, evidence.of(summary)) };
+    let entry = |summary| {
+        let (job, build_id) =
+            report.build_of(summary).map_or((None, None), |build| (build.job.as_ref(), build.id.as_ref()));
+        Entry { summary, job, build_id, detail: detail::of(summary, evidence.of(summary)) }
+    };
+    let is_newest = |failure: &&Failure| failure.sighting.as_ref().is_none_or(|sighting| !sighting.is_outdated);
+    let grid_group = |members: &[Failure]| {
+        let tests: Vec<GridRow> = members.iter().filter_map(grids::row).collect();
+        let count = tests.iter().flat_map(|test| &test.marks).filter(|mark| mark.is_sighting()).count();
+        (!tests.is_empty() && report.jobs.len() == 1).then(|| GridGroup {
+            symptom: &report.groups[members[0].group].symptom,
+            count,
+            tests,
+        })
+    };
     let whole = Report {
         version: VERSION,
         result: report.result,
@@ -49,14 +75,17 @@ pub fn of(Material { report, evidence, .. }: &Material) -> String {
         build: report.build(),
         repo: report.repo.as_ref(),
         tests: report.tests,
-        failures: report.failures.iter().map(entry).collect(),
+        failures: report.failures.iter().filter(is_newest).map(entry).collect(),
         groups: &report.groups,
         folded: &report.folded,
         suite_issues: &report.suite_issues,
         risk: report.risk.as_ref(),
         changes: &report.changes,
         runs: &report.runs,
-        grid: report.grid(),
+        other_runs: &report.other_runs,
+        jobs: &report.jobs,
+        pull: if let Subject::Pull(pull) = &report.subject { Some(pull) } else { None },
+        grid: report.failures.chunk_by(|a, b| a.group == b.group).filter_map(grid_group).collect(),
         new_lines: &report.new_lines,
         gaps: &report.gaps,
         warnings: report.all_warnings().collect(),

@@ -4,6 +4,7 @@ use super::Material;
 use crate::explain::Symptom;
 use crate::formats::{Runner, names};
 use crate::lookups::issues::searches::exact_name;
+use crate::model::facts::Piece;
 use crate::model::{Failure, Kind, Report};
 use crate::related::queries;
 use crate::sources::gcs::Place;
@@ -27,7 +28,7 @@ pub fn searches(failure: &Failure, material: &Material) -> Vec<(&'static str, St
 
     let error_pattern = error.map(|phrase| escape_pattern(phrase.trim_matches('"')).replace(' ', r"\W+"));
     let pattern = if is_test { Some(name_pattern(&failure.name)) } else { error_pattern };
-    let folder = report.build().and_then(|build| Place::parse(build.job_folder.as_ref()?));
+    let folder = report.build_of(failure).and_then(|build| Place::parse(build.job_folder.as_ref()?));
     if let Some(pattern) = &pattern
         && site.has_triage(folder.as_ref().map(|folder| &folder.bucket), repo)
     {
@@ -48,12 +49,25 @@ pub fn searches(failure: &Failure, material: &Material) -> Vec<(&'static str, St
 }
 
 pub fn testgrid(failure: &Failure, report: &Report) -> Option<String> {
-    let (dashboard, tab) = report.build()?.testgrid.as_ref()?;
+    let (dashboard, tab) = report.build_of(failure)?.testgrid.as_ref()?;
     let mut url = format!("https://testgrid.k8s.io/{}#{}", encode(dashboard), encode(tab));
     if failure.kind == Kind::Test {
         url += &format!("&include-filter-by-regex={}", encode(&name_pattern(&failure.name)));
     }
     Some(url)
+}
+
+/// The failure's problem among all the jobs of its own dashboard.
+pub fn where_else(failure: &Failure, Material { report, site, .. }: &Material) -> Option<Piece> {
+    let build = report.build()?;
+    let ((dashboard, _), job) = build.testgrid.as_ref().zip(build.job.as_ref())?;
+    let folder = build.job_folder.as_deref().and_then(Place::parse);
+    let link = format!(
+        "https://{}/{}",
+        site.testgrid_of(folder.as_ref().map(|folder| folder.bucket.as_str())),
+        encode(dashboard)
+    );
+    Some(Piece::Open("Where else?".to_owned(), link, Some(failure.id.in_job(job))))
 }
 
 /// A name's runs of spaces were squeezed, and its last tag may be a label that other tools leave out.
@@ -73,16 +87,19 @@ fn github(phrase: &str, repo: Option<&str>) -> String {
 fn sippy(failure: &Failure, Material { report, evidence, site }: &Material) -> String {
     let name = exact_name(failure, evidence);
     let query = format!("test={}&filters={}", encode(&name), name_filter(&name));
-    format!("{}/sippy-ng/tests/{}/analysis?{query}", site.endpoints.sippy, encode(&release(report)))
+    format!("{}/sippy-ng/tests/{}/analysis?{query}", site.endpoints.sippy, encode(&release(failure, report)))
 }
 
 /// As Sippy states it. Until then the job's name must do, which misleads for a few jobs.
-fn release(report: &Report) -> String {
+fn release(failure: &Failure, report: &Report) -> String {
     if let Some(risk) = report.risk.as_ref().filter(|risk| !risk.release.is_empty()) {
         return risk.release.to_string();
     }
-    let job =
-        report.build().filter(|build| build.pull.is_none()).and_then(|build| build.job.as_deref()).unwrap_or_default();
+    let job = report
+        .build_of(failure)
+        .filter(|build| build.pull.is_none())
+        .and_then(|build| build.job.as_deref())
+        .unwrap_or_default();
     match regex!(r"\b[4-9]\.\d+\b").find(job) {
         Some(version) if job.contains("okd") => format!("{}-okd", version.as_str()),
         version => version.map_or("Presubmits", |version| version.as_str()).to_owned(),

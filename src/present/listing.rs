@@ -67,6 +67,7 @@ fn matches(failure: &Failure, filter: &str) -> bool {
         vec![&failure.name, &failure.headline, failure.standing(), failure.status.label(), &failure.message];
     parts.extend(failure.suite.as_deref());
     parts.extend(failure.step.as_deref());
+    parts.extend(failure.job().map(|job| job.as_str()));
     parts.extend(failure.history.as_ref().map(|history| history.verdict.label()));
     parts.extend(failure.clues.iter().map(|clue| clue.gist.as_str()));
     parts.extend(failure.issues.iter().map(|issue| issue.key.as_str()));

@@ -1,11 +1,11 @@
 //! Markdown for GitHub. All text from logs and issues goes into code spans and fences, where it can
 //! neither format, link nor mention anyone.
 
-use super::{Material, listing, overview, phrases};
+use super::{Material, digest, listing, overview, phrases};
 use crate::labels::{counted, time_label};
 use crate::model::card::Card;
 use crate::model::facts::{Phrase, Piece, Topic};
-use crate::model::{Failure, GridRow, Report, Run, strip};
+use crate::model::{Build, Failure, Grid, Mark, Outcome, Report, strip};
 use crate::pipeline::verdict;
 use crate::protocol::Scope;
 use crate::text::{cut_middle, squeeze};
@@ -18,14 +18,21 @@ const LISTED_ITEMS: usize = 100;
 pub fn of(scope: Scope, filter: &str, material: &Material) -> String {
     let report = &material.report;
     let mut parts = Vec::new();
-    if scope == Scope::Report {
+    let is_whole = matches!(scope, Scope::Report | Scope::Digest);
+    if is_whole {
         parts.push(format!("## {}", heading(report)));
     }
-    parts.extend(build_line(report));
+    parts.extend(Some(joined(&phrases::subject(report))).filter(|line| !line.is_empty()));
     let failures = within(scope, filter, report);
-    if scope == Scope::Report && failures.len() < report.failures.len() {
+    if is_whole && failures.len() < report.failures.len() {
         let all = counted(report.failures.len(), "failure");
         parts.push(format!("{} of {all} match the filter {}.", failures.len(), code(filter)));
+    }
+    if is_whole && report.is_survey() {
+        parts.extend(digest::of(&failures, report));
+    }
+    if scope == Scope::Digest {
+        return parts.join("\n\n") + "\n";
     }
     let shows_groups = !matches!(scope, Scope::Card(_)) && report.groups.len() < report.failures.len();
     for members in failures.chunk_by(|a, b| a.group == b.group) {
@@ -55,7 +62,7 @@ fn heading(report: &Report) -> String {
 
 fn within<'a>(scope: Scope, filter: &str, report: &'a Report) -> Vec<&'a Failure> {
     match scope {
-        Scope::Report => listing::matching(report, filter),
+        Scope::Report | Scope::Digest => listing::matching(report, filter),
         Scope::Card(id) => Vec::from_iter(report.failure(id)),
         Scope::GroupOf(id) => {
             let group = report.failure(id).map(|failure| failure.group);
@@ -69,12 +76,8 @@ fn lists(report: &Report) -> Vec<String> {
     let footnotes = overview.footnotes.iter().filter(|footnote| footnote.is_prominent);
     let mut lists: Vec<(String, Vec<String>)> =
         footnotes.map(|footnote| (footnote.title.clone(), footnote.items.iter().map(phrase).collect())).collect();
-    if report.is_list() {
-        let run = |run: &Run| format!("{}: {}", code(&format!("{} {}", run.job, run.id)), run.result.label());
-        lists.push(("Builds".to_owned(), report.runs.iter().map(run).collect()));
-    }
-    let row = |test: &GridRow| format!("{} {}", code(&strip(&test.marks)), code(&test.name));
-    lists.extend(report.grid().iter().map(|group| (code(&group.symptom), group.tests.iter().map(row).collect())));
+    let job = |grid: &Grid| format!("{}: {}", code(&grid.job.name), code(&grid.standing()));
+    lists.push(("Jobs".to_owned(), super::grids::of_jobs(report, usize::MAX).iter().map(job).collect()));
     lists.push(("Warnings".to_owned(), report.all_warnings().map(|warning| code(warning)).collect()));
     lists.retain(|(_, items)| !items.is_empty());
     lists.iter().map(|(title, items)| format!("### {title}\n\n- {}", items.join("\n- "))).collect()
@@ -83,6 +86,7 @@ fn lists(report: &Report) -> Vec<String> {
 fn card(card: &Card) -> String {
     let failure = &card.failure;
     let mut parts = vec![format!("#### {}: {}", failure.standing(), code(&failure.name)), code(&failure.headline)];
+    parts.extend(failure.job().map(|job| format!("In {}", code(job))));
     let facts = facts(card, |_| true);
     if !facts.is_empty() {
         parts.push(facts.join("\n"));
@@ -105,12 +109,15 @@ pub(super) fn facts(card: &Card, is_wanted: fn(Topic) -> bool) -> Vec<String> {
     items.collect()
 }
 
-pub(super) fn build_line(report: &Report) -> Option<String> {
-    let facts: Vec<String> = phrases::build(report).iter().map(phrase).collect();
-    (!facts.is_empty()).then(|| facts.join(" · "))
+pub(super) fn build_line(build: &Build, report: &Report) -> String {
+    joined(&phrases::build(build, if report.is_survey() { Outcome::Unknown } else { report.result }))
 }
 
-fn phrase(phrase: &Phrase) -> String {
+fn joined(facts: &[Phrase]) -> String {
+    facts.iter().map(phrase).collect::<Vec<_>>().join(" · ")
+}
+
+pub(super) fn phrase(phrase: &Phrase) -> String {
     phrase.iter().map(piece).collect::<String>().trim().to_owned()
 }
 
@@ -129,9 +136,12 @@ fn piece(piece: &Piece) -> String {
             self::piece(&phrases::link(format!("#{id}"), url.as_ref())) + &time
         }
         Piece::InFile(source, line) => code(&format!("{source}:{line}")),
-        Piece::Job(name, _) | Piece::Run(name) => code(name),
-        Piece::Marks(marks) if marks.is_empty() => String::new(),
-        Piece::Marks(marks) => code(&strip(marks)),
+        Piece::Job(name, _) => code(name),
+        Piece::Run(run) => code(&run.id),
+        Piece::Time(time) => time_label(time),
+        Piece::Open(label, ..) => code(label),
+        Piece::Marks(cells, _) if cells.is_empty() => String::new(),
+        Piece::Marks(cells, _) => code(&strip(&cells.iter().map(|(_, mark)| *mark).collect::<Vec<Mark>>())),
         Piece::Offer(_) => String::new(),
     }
 }

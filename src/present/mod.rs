@@ -1,7 +1,10 @@
 //! From a report to what people take away: cards, facts, links, Markdown, JSON and issue drafts.
 
+mod digest;
 pub mod draft;
 mod facts;
+mod grids;
+mod history;
 pub mod json;
 mod links;
 pub mod listing;
@@ -68,6 +71,8 @@ fn card_with(mut detail: Detail, failure: &Failure, material: &Material) -> Card
         detail,
         shown_suite: if needs_suite { failure.suite.clone() } else { None },
         badges: problem::badges(&[failure]),
+        note: problem::note(failure, &material.report),
+        elsewhere: failure.sighting.as_ref().and_then(|sighting| sighting.link.clone()),
         facts: Vec::new(),
         blocks: linked_blocks(failure, material),
         snippet: failure.snippet.clone(),

@@ -1,10 +1,14 @@
 //! What stands around the cards.
 
+use super::grids;
 use super::phrases::{self, words};
 use crate::labels::counted;
-use crate::model::Report;
-use crate::model::facts::{Footnote, Phrase, Topic};
+use crate::model::facts::{Footnote, Phrase, Piece, Topic};
+use crate::model::{Report, Subject};
 use crate::protocol::Overview;
+
+/// A job with its runs takes as much room as this many other items.
+const JOB_WEIGHT: usize = 5;
 
 /// No list in it is longer than `most`.
 pub fn overview(report: &Report, most: usize) -> Overview {
@@ -13,18 +17,37 @@ pub fn overview(report: &Report, most: usize) -> Overview {
         result: report.result,
         verdict: report.verdict.clone(),
         title: job.map_or(report.verdict.to_string(), |job| format!("{job} · {}", report.verdict)),
-        build: phrases::build(report),
+        build: subject(report),
         repo: report.repo.clone(),
         failures: report.failures.len(),
         warnings: report.all_warnings().take(most).cloned().collect(),
         may_retry: report.gaps.iter().any(|gap| gap.error.cause.may_pass()),
-        runs: report.runs.clone(),
         timeline: report.timeline.clone(),
         has_outage: report.failures.iter().any(|failure| failure.outage),
-        grid: report.is_list().then(|| report.grid().to_vec()),
+        jobs: report.is_survey().then(|| {
+            let grids = grids::of_jobs(report, most / JOB_WEIGHT);
+            let all = if grids.len() < most / JOB_WEIGHT { grids.len() } else { report.jobs.len() };
+            (grids, all)
+        }),
+        digest: match report.subject {
+            Subject::Pull(_) => Some("Copy as a comment".to_owned()),
+            Subject::Jobs(_) => Some("Copy a status update".to_owned()),
+            _ => None,
+        },
+        may_read_further: report.failures.iter().any(|failure| failure.history.is_some())
+            || matches!(report.subject, Subject::Jobs(_)),
         footnotes: footnotes(report, most),
         folded: report.folded.iter().take(most).cloned().collect(),
     }
+}
+
+/// After a build's facts come the results of its job's other builds.
+fn subject(report: &Report) -> Vec<Phrase> {
+    let mut facts = phrases::subject(report);
+    if report.build().is_some() && !report.runs.is_empty() {
+        facts.push(vec![Piece::Marks(report.runs.iter().map(|run| (run.clone(), run.mark())).collect(), None)]);
+    }
+    facts
 }
 
 fn footnotes(report: &Report, most: usize) -> Vec<Footnote> {

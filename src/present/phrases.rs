@@ -1,8 +1,8 @@
 //! Issues, changes, clues and builds, as phrases.
 
-use crate::labels::{date_label, duration_label, short_commit, time_label};
+use crate::labels::{counted, date_label, duration_label, short_commit};
 use crate::model::facts::{Offer, Phrase, Piece, Tone};
-use crate::model::{Change, Clue, IssueMatch, IssueRef, Outcome, Report, Strength};
+use crate::model::{Build, Change, Clue, IssueMatch, IssueRef, Outcome, Pull, Report, Strength, Subject};
 
 pub(super) fn words(text: impl Into<String>) -> Piece {
     Piece::Words(text.into())
@@ -73,17 +73,37 @@ pub(super) fn clue(clue: &Clue) -> Phrase {
     spaced(pieces)
 }
 
-/// One for each thing that is known of the report's build.
-pub(super) fn build(report: &Report) -> Vec<Phrase> {
-    let Some(build) = report.build() else { return Vec::new() };
+/// One for each thing that is known of what the report is about.
+pub(super) fn subject(report: &Report) -> Vec<Phrase> {
+    let pieces = match &report.subject {
+        Subject::Build(own) => return build(own, report.result),
+        Subject::Pull(Pull { number, repo, commit }) => {
+            let on_github = |path: String| repo.as_ref().map(|repo| format!("https://github.com/{repo}/{path}"));
+            let name =
+                link(format!("{}#{number}", repo.as_deref().unwrap_or_default()), on_github(format!("pull/{number}")));
+            [name]
+                .into_iter()
+                .chain(commit.as_ref().map(|sha| link(short_commit(sha), on_github(format!("commit/{sha}")))))
+                .collect()
+        }
+        Subject::Jobs(name) => {
+            let name = name.iter().map(|name| Piece::Quote(name.to_string()));
+            name.chain([words(counted(report.runs.len(), "build") + " read")]).collect()
+        }
+        Subject::Log | Subject::Builds => Vec::new(),
+    };
+    pieces.into_iter().map(|piece| vec![piece]).collect()
+}
+
+pub(super) fn build(build: &Build, result: Outcome) -> Vec<Phrase> {
     let on_github = |path: String| build.repo.as_ref().map(|repo| format!("https://github.com/{repo}/{path}"));
     let facts = [
         build.job.clone().map(|job| Piece::Job(job, build.job_folder.clone())),
         match &build.id {
             Some(id) => Some(Piece::Build(id.clone(), build.started.clone(), build.url.clone())),
-            None => build.started.as_deref().map(|time| words(time_label(time))),
+            None => build.started.as_ref().map(|time| Piece::Time(time.clone())),
         },
-        (report.result != Outcome::Unknown).then(|| words(report.result.label())),
+        (result != Outcome::Unknown).then(|| words(result.label())),
         build.seconds.map(|seconds| words(duration_label(seconds))),
         build.pull.map(|pull| link(format!("PR #{pull}"), on_github(format!("pull/{pull}")))),
         build.commit.as_ref().map(|sha| link(short_commit(sha), on_github(format!("commit/{sha}")))),

@@ -20,8 +20,11 @@ pub fn of_failure(failure: &Failure, material: &Material) -> Option<(SourcePath,
 
 fn as_tested(file: &str, failure: &Failure, material: &Material) -> Option<SourcePath> {
     let found = locate(file, failure, material)?;
-    let version =
-        found.version.as_deref().or_else(|| tested_commit(material.report.build()?, &found)).map(str::to_owned);
+    let version = found
+        .version
+        .as_deref()
+        .or_else(|| tested_commit(material.report.build_of(failure)?, &found))
+        .map(str::to_owned);
     let leaves_repo = [&found.path].into_iter().chain(&version).any(|path| path.split('/').any(|part| part == ".."));
     (!leaves_repo).then_some(SourcePath { version, ..found })
 }
@@ -43,14 +46,14 @@ fn tested_commit<'a>(build: &'a Build, source: &SourcePath) -> Option<&'a str> {
 fn locate(file: &str, failure: &Failure, material: &Material) -> Option<SourcePath> {
     let Material { report, site, .. } = material;
     let mut modules = site.modules.clone();
-    if let Some(Build { module: Some(module), repo: Some(repo), .. }) = report.build() {
+    if let Some(Build { module: Some(module), repo: Some(repo), .. }) = report.build_of(failure) {
         modules.insert(module.to_string(), repo.to_string());
     }
     // `go test` prints a file's name alone, and its package tells the rest.
     if let Some(package) = &failure.suite
         && !file.contains('/')
     {
-        let is_kubernetes = report.build().is_some_and(|build| build.repo.as_deref() == Some(KUBERNETES));
+        let is_kubernetes = report.build_of(failure).is_some_and(|build| build.repo.as_deref() == Some(KUBERNETES));
         let staging = if is_kubernetes && is_staged(package) { "k8s.io/kubernetes/staging/src/" } else { "" };
         return repo::resolve(&format!("{staging}{package}/{file}"), &modules);
     }

@@ -73,11 +73,10 @@ pub enum Request {
     ListChanges(FailureId),
     Markdown(Scope),
     Draft(FailureId),
-    /// The source around a failure's line. Unless the user asked, it is fetched only for a public build.
-    ShowSource {
-        id: FailureId,
-        is_asked: bool,
-    },
+    /// Its card or its problem was opened, so what is costly to find is now wanted.
+    Attend(FailureId),
+    /// The user agrees to the request for it.
+    ShowSource(FailureId),
     /// What lies in a folder, or in an archive if the path is one's, with a slash.
     Folder(String),
     /// The files whose paths hold all these words.
@@ -116,11 +115,15 @@ pub enum Request {
 pub struct Choices {
     pub repo: Option<String>,
     pub agreed_queries: Vec<String>,
+    /// How many times history was asked to reach twice as far.
+    pub doublings: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Scope {
     Report,
+    /// A survey in a few lines, for a comment or a status update.
+    Digest,
     /// The group that this failure is in.
     GroupOf(FailureId),
     Card(FailureId),

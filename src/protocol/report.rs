@@ -3,7 +3,7 @@
 use super::Choices;
 use crate::model::card::{Card, Problem};
 use crate::model::facts::{Footnote, Phrase};
-use crate::model::{Error, FailureId, GridGroup, Masked, Outcome, Run, Timeline};
+use crate::model::{Error, FailureId, Grid, Masked, Outcome, Timeline};
 use serde::{Deserialize, Serialize};
 
 /// Which cards are wanted.
@@ -52,11 +52,14 @@ pub struct Overview {
     pub warnings: Vec<Masked>,
     /// Opening the input again may fill a gap.
     pub may_retry: bool,
-    pub runs: Vec<Run>,
     pub timeline: Option<Timeline>,
     pub has_outage: bool,
-    /// Set for a list of builds. A pull request's has no rows.
-    pub grid: Option<Vec<GridGroup>>,
+    /// Set for a survey: the first jobs with their problems, and how many there are.
+    pub jobs: Option<(Vec<Grid>, usize)>,
+    /// What to call the short form of a survey.
+    pub digest: Option<String>,
+    /// Verdicts rest on a number of builds that can be raised.
+    pub may_read_further: bool,
     pub footnotes: Vec<Footnote>,
     pub folded: Vec<Masked>,
 }

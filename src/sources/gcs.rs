@@ -17,6 +17,18 @@ pub struct Place {
 }
 
 impl Place {
+    pub fn new(bucket: &str, path: impl Into<String>) -> Self {
+        Self { bucket: bucket.to_owned(), path: path.into() }
+    }
+
+    pub fn name(&self) -> &str {
+        crate::labels::file_name(&self.path)
+    }
+
+    pub fn parent(&self) -> Self {
+        self.with_path(self.path.rsplit_once('/').map_or("", |(parent, _)| parent))
+    }
+
     /// From `gs://bucket/path`.
     pub fn parse(address: &str) -> Option<Self> {
         let (bucket, path) = address.strip_prefix("gs://")?.split_once('/')?;
@@ -45,6 +57,12 @@ pub struct Listing {
     /// Folders, each with its slash.
     pub prefixes: Vec<String>,
     next_page_token: Option<String>,
+}
+
+impl Listing {
+    pub fn is_empty(&self) -> bool {
+        self.items.is_empty() && self.prefixes.is_empty()
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -118,6 +136,12 @@ impl Storage<'_> {
             })
         };
         Ok(self.list(folder, options).await?.items.iter().filter_map(file).collect())
+    }
+
+    /// Those that lie directly in a folder. What is in them is not walked.
+    pub async fn folders(&self, folder: &Place) -> Result<Vec<Place>, Error> {
+        let listing = self.list(folder, &[("delimiter", "/")]).await?;
+        Ok(listing.prefixes.iter().map(|path| folder.with_path(path.trim_end_matches('/'))).collect())
     }
 
     /// The first line of a small object.

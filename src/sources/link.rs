@@ -27,16 +27,46 @@ fn decode(text: &str) -> String {
     percent_decode_str(text).decode_utf8_lossy().into_owned()
 }
 
+/// Words in the names of jobs that tell when a job runs or on which branch, and not what it does.
+pub const JOB_KINDS: [&str; 12] =
+    ["pull", "pr", "presubmit", "ci", "periodic", "post", "postsubmit", "branch", "push", "nightly", "master", "main"];
+
+/// Such as `ci-kubernetes-e2e` or `periodic-ci-4.22-e2e`, which is no host and no file.
+pub fn is_job_name(text: &str) -> bool {
+    regex!(r"^[A-Za-z][\w.]*([-_][\w.]+)+$").is_match(text) && !regex!(r"\.[A-Za-z][A-Za-z0-9]*$").is_match(text)
+}
+
+/// Several links may be given as one text. A single one may have spaces in its path.
+pub fn each(pasted: &str) -> Vec<&str> {
+    let words: Vec<&str> = pasted.split_whitespace().map(|word| word.trim_end_matches(',')).collect();
+    if words.len() > 1 && words.iter().all(|word| word.contains("://") || is_job_name(word)) {
+        words
+    } else {
+        vec![pasted]
+    }
+}
+
 impl Link {
     pub fn parse(pasted: &str) -> Result<Self, Error> {
         let text = pasted.trim().trim_start_matches(['<', '"', '\'', '(']);
         let text = text.trim_end_matches(['>', '"', '\'', ')', ',', '.']);
+        if is_job_name(text) {
+            let [host, path, query] = Default::default();
+            return Ok(Self {
+                text: text.to_owned(),
+                scheme: "job".to_owned(),
+                host,
+                path,
+                query,
+                segments: Vec::new(),
+            });
+        }
         let parts = regex!(r"^(?:([A-Za-z][A-Za-z0-9]*)://)?([^/?#\s]*)([^?#]*)(?:\?([^#]*))?").captures(text);
         let is_link =
             |parts: &regex::Captures| parts.get(1).is_some() || parts[2].contains('.') && !parts[2].contains(':');
         let parts = parts
             .filter(is_link)
-            .ok_or_else(|| refused("This is not a link. Paste a build's URL, or drop its log."))?;
+            .ok_or_else(|| refused("This is not a link. Paste a build's URL or a job's name, or drop its log."))?;
         let scheme = parts.get(1).map_or("https", |scheme| scheme.as_str()).to_lowercase();
         if !matches!(scheme.as_str(), "http" | "https" | "gs" | "s3") {
             return Err(refused("Only http, https and gs links can be opened."));
@@ -84,6 +114,11 @@ impl Link {
         };
         let without_query = address.split('?').next().unwrap_or_default();
         (crate::labels::file_name(without_query.trim_end_matches('/')).to_owned(), address)
+    }
+
+    /// Without any options after it.
+    pub fn fragment(&self) -> Option<String> {
+        Some(decode(self.text.split_once('#')?.1.split('&').next()?))
     }
 
     /// Spyglass writes `#1:build-log.txt%3A142-150`.

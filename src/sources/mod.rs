@@ -1,5 +1,6 @@
 //! The world outside: links, CI systems, GitHub and files, all over one small `Host` trait.
 
+mod actions;
 pub mod bearing;
 pub mod ci;
 mod file;
@@ -15,6 +16,7 @@ pub mod prow;
 pub mod resolve;
 pub mod sippy;
 pub mod site;
+pub mod testgrid;
 
 pub use file::{File, Files, Opened};
 pub use host::{Chunks, Host, Response, Shelf};

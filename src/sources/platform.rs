@@ -3,7 +3,7 @@
 use super::{Chunks, Host, Response, Shelf, Site};
 use crate::limits::{DOCUMENT_BYTES, STALL_SECONDS};
 use crate::model::{Cause, Error};
-use crate::scan::{Allowance, Blob};
+use crate::scan::{Allowance, Blob, Store};
 use futures::future::{Either, select};
 use futures::stream::{self, StreamExt, TryStreamExt};
 use serde::{Serialize, de::DeserializeOwned};
@@ -22,12 +22,20 @@ pub struct Platform {
     pub host: Rc<dyn Host>,
     pub site: Site,
     pub(super) allowance: Rc<Allowance>,
-    in_memory: Cell<usize>,
+    /// Held while a bucket's jobs are listed.
+    pub listing_jobs: futures::lock::Mutex<()>,
+    in_memory: Rc<Cell<usize>>,
 }
 
 impl Platform {
     pub fn new(host: Rc<dyn Host>, site: Site) -> Rc<Self> {
-        Rc::new(Self { host, site, allowance: Rc::default(), in_memory: Cell::new(0) })
+        Rc::new(Self {
+            host,
+            site,
+            allowance: Rc::default(),
+            listing_jobs: Default::default(),
+            in_memory: Rc::default(),
+        })
     }
 
     /// Gives up on a head, and later on a body, that stalls.
@@ -76,7 +84,8 @@ impl Platform {
             let Some(chunk) = chunks.next().await else {
                 start.shrink_to_fit();
                 self.in_memory.update(|bytes| bytes + start.len());
-                return Ok(start.into());
+                let size = start.len() as u64;
+                return Ok(Blob::new(Counted(start, self.in_memory.clone()), size));
             };
             start.extend(chunk);
         }
@@ -91,6 +100,21 @@ impl Platform {
         if let Ok(text) = serde_json::to_string(value) {
             self.host.remember(shelf, key, text).await;
         }
+    }
+}
+
+/// Bytes that count towards a total for as long as they are kept.
+struct Counted(Vec<u8>, Rc<Cell<usize>>);
+
+impl Store for Counted {
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+        self.0.read_at(offset, buffer)
+    }
+}
+
+impl Drop for Counted {
+    fn drop(&mut self) {
+        self.1.update(|bytes| bytes - self.0.len());
     }
 }
 

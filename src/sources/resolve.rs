@@ -1,10 +1,11 @@
 //! Turns what the user gave into files to read, or lists of builds.
 
-use super::ci::{self, BuildList, CiSystem, FoundBuild, Origin, Target};
+use super::ci::{self, CiSystem, FoundBuild, Many, Origin, Target};
 use super::folders::Folders;
 use super::github::GitHub;
-use super::link::{Anchor, Link, refused};
+use super::link::{self, Anchor, Link, refused};
 use super::{File, Files, Platform, layout};
+use crate::formats::Findings;
 use crate::model::{Build, Error, Gap, Masked, Purpose};
 use std::rc::Rc;
 
@@ -33,7 +34,8 @@ pub struct Resolved {
     pub origin: Option<Origin>,
     /// The origin has files beyond these.
     pub has_more_files: bool,
-    pub lists: Vec<(Rc<dyn CiSystem>, BuildList)>,
+    pub stated: Findings,
+    pub many: Vec<Many>,
     /// Not everyone may read all of it, so its text must stay out of searches.
     pub is_private: bool,
     /// The issue that was opened, which is no match for its own failures.
@@ -48,8 +50,6 @@ pub struct Resolver<'a> {
     pub platform: &'a Rc<Platform>,
     pub token: Option<&'a str>,
     pub offline: bool,
-    /// How many builds a job's link stands for.
-    pub builds_of_a_job: usize,
 }
 
 impl Resolver<'_> {
@@ -59,9 +59,11 @@ impl Resolver<'_> {
         let mut is_named = Vec::new();
         for source in sources {
             match source {
-                Source::Url(link) => {
-                    if let Err(error) = self.follow(&link, &mut resolved).await {
-                        resolved.gaps.push(Gap::new("a link", Purpose::Failures, error));
+                Source::Url(links) => {
+                    for link in link::each(&links) {
+                        if let Err(error) = self.follow(link, &mut resolved).await {
+                            resolved.gaps.push(Gap::new("a link", Purpose::Failures, error));
+                        }
                     }
                 }
                 Source::Files(files) => {
@@ -77,6 +79,12 @@ impl Resolver<'_> {
                     resolved.gaps.push(Gap::new(&name, Purpose::Failures, error.about(&name)))
                 }
             }
+        }
+        // A build beside other links is one of a survey.
+        if let Some(origin) = resolved.origin.take_if(|origin| origin.build.link.is_some() && !resolved.many.is_empty())
+        {
+            resolved.many.insert(0, Many::Builds(vec![origin.build]));
+            (resolved.files, resolved.facts) = (Files::new(), None);
         }
         resolved.is_private |= !local.is_empty();
         let first_local = resolved.files.len();
@@ -95,7 +103,7 @@ impl Resolver<'_> {
         if let Some(issue) = link.issue() {
             return self.add_issue(issue?, resolved).await;
         }
-        let Some(system) = ci::systems(self.platform).into_iter().find(|system| system.owns(&link)) else {
+        let Some(system) = ci::systems(self.platform, self.token).into_iter().find(|system| system.owns(&link)) else {
             let (name, address) = link.download();
             resolved.files.push(File::remote(name, 0, address));
             // The host may be a private one that only this user can reach.
@@ -103,12 +111,15 @@ impl Resolver<'_> {
             return Ok(());
         };
         let mut address = None;
-        match system.resolve(&link, self.builds_of_a_job).await? {
+        match system.resolve(&link).await? {
             Target::Files(files) => {
                 resolved.files.extend(files);
                 return Ok(());
             }
-            Target::Build(found, _) if resolved.facts.is_some() => resolved.add_further_build(*found),
+            Target::Build(found, _) if resolved.facts.is_some() => {
+                address = found.build.link.clone();
+                resolved.many.push(Many::Builds(vec![found.build]));
+            }
             Target::Build(found, linked_file) => {
                 // One build has many links, and is to be listed once.
                 address = found.build.link.clone();
@@ -118,10 +129,13 @@ impl Resolver<'_> {
                     link.anchor().or(linked_file.as_ref().filter(is_for_viewer).map(|path| (path.clone(), None)));
                 resolved.add_build(system, *found, linked_file.map(Masked::new));
             }
-            Target::List(list) => resolved.lists.push((system, list)),
+            Target::Many(many) => resolved.many.push(many),
         }
-        resolved.recent_link =
-            address.or(Some(pasted.to_owned())).filter(|address| Masked::new(address) == address.as_str());
+        let address = address.unwrap_or(pasted.to_owned());
+        if Masked::new(&address) == address.as_str() {
+            resolved.recent_link =
+                Some(resolved.recent_link.take().map_or(address.clone(), |earlier| format!("{earlier} {address}")));
+        }
         Ok(())
     }
 
@@ -145,14 +159,9 @@ impl Resolved {
         self.facts = Some(found.facts);
         self.origin = Some(Origin { system, build: found.build });
         self.has_more_files = found.has_more_files;
+        self.is_private |= found.is_private;
+        self.stated = found.stated;
         self.files.extend(found.files);
-        self.gaps.extend(found.gaps);
-        self.warnings.extend(found.warnings);
-    }
-
-    fn add_further_build(&mut self, found: FoundBuild) {
-        let folder = &found.build.id;
-        self.files.extend(found.files.iter().map(|file| file.renamed(&format!("{folder}/{}", file.path))));
         self.gaps.extend(found.gaps);
         self.warnings.extend(found.warnings);
     }

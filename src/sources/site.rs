@@ -5,7 +5,7 @@ use crate::related::repo::{KUBERNETES, Modules};
 use crate::scan::user_regex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 const BUILT_IN: &str = include_str!("../../static/site.json");
 
@@ -14,6 +14,10 @@ const BUILT_IN: &str = include_str!("../../static/site.json");
 pub struct Site {
     pub endpoints: Endpoints,
     pub hosts: BTreeMap<String, ProwHost>,
+    /// For a presubmit, the job that tests its base branch.
+    pub base_jobs: BTreeMap<String, String>,
+    /// For `dashboard#tab`, its job.
+    pub tabs: BTreeMap<String, String>,
     pub renamed_buckets: BTreeMap<String, String>,
     pub modules: Modules,
     pub labels: Vec<String>,
@@ -32,6 +36,7 @@ pub struct Endpoints {
     pub storage: String,
     pub github: String,
     pub sippy: String,
+    pub testgrid: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -135,6 +140,18 @@ impl Site {
             Some(bucket) => self.triage_buckets.contains(self.renamed_buckets.get(bucket).unwrap_or(bucket)),
             None => repo.is_some_and(|repo| is_owned(repo, &self.triage_owners)),
         }
+    }
+
+    /// Each once.
+    pub fn buckets(&self) -> BTreeSet<&str> {
+        self.hosts.values().map(|host| host.bucket.as_str()).collect()
+    }
+
+    /// The TestGrid that shows a bucket's jobs.
+    pub fn testgrid_of(&self, bucket: Option<&str>) -> &str {
+        let own =
+            self.hosts.iter().find(|(name, host)| name.contains("testgrid") && Some(host.bucket.as_str()) == bucket);
+        own.map_or("testgrid.k8s.io", |(name, _)| name)
     }
 
     pub fn has_sippy(&self, repo: &str) -> bool {

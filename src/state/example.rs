@@ -6,7 +6,7 @@ use crate::sources::folders::Folders;
 use crate::sources::resolve::Source;
 use crate::sources::{File, Files, Host, Response};
 use crate::text::stable_hash;
-use crate::vocabulary::time;
+use crate::vocabulary::time::{self, HOUR};
 use async_trait::async_trait;
 use futures::stream::{self, LocalBoxStream, StreamExt};
 use serde_json::{Value, json};
@@ -18,7 +18,6 @@ const SEPARATOR: &str = "------------------------------\n";
 const BUILD: i64 = 1042;
 /// 2026-03-14T09:18:30Z
 const START: i64 = 1_773_479_910_000;
-const HOUR: i64 = 3_600_000;
 
 pub fn sources() -> Vec<Source> {
     vec![Source::Folder(files()), Source::Earlier(earlier_builds())]

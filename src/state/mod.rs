@@ -2,14 +2,16 @@
 
 pub mod example;
 mod session;
+mod survey;
 
 pub use session::{Notice, Session};
 
 use crate::lookups::compare::Baseline;
+use crate::lookups::history::Judged;
 use crate::lookups::issues::{self, Matches};
 use crate::lookups::{Input, Options, Patch};
 use crate::model::{Error, Failure, FailureId, Gap, History, IssueMatch, Link, Masked, PassRate, Purpose, Report};
-use crate::pipeline::{Assessment, Evidence, detail, problems};
+use crate::pipeline::{Assessment, Case, Evidence, detail, problems};
 use crate::protocol::{Lookup, Lookups};
 use crate::related::{Index, Issue};
 use crate::sources::Files;
@@ -59,6 +61,9 @@ impl State {
     }
 
     fn take_assessment(&mut self, assessment: Assessment, input: Input, stage: Stage) {
+        let judged =
+            assessment.report.failures.iter().filter_map(|failure| Some((failure.id, failure.history.clone()?)));
+        self.histories = judged.collect();
         self.report = Rc::new(assessment.report);
         self.evidence = Rc::new(assessment.evidence);
         self.input = Rc::new(input);
@@ -116,14 +121,30 @@ impl State {
                 let others = std::mem::take(&mut self.lookups);
                 self.lookups =
                     Lookups { issues: status, unsent_queries, token_refusal, issues_resume: resumes, ..others };
+                // There the order and the verdict tell what is tracked.
+                if self.report.is_survey() {
+                    self.arrange();
+                }
             }
-            Patch::History { runs, histories, last_green, gaps } => {
-                self.report_mut().runs = runs;
+            Patch::History(judged) => {
+                let Judged { runs, base_runs, histories, last_green, gaps } = *judged;
+                (self.report_mut().runs, self.report_mut().other_runs) = (runs, base_runs);
                 self.histories = histories;
                 self.arrange();
                 self.replace_gaps(Purpose::History, gaps);
                 self.last_green = last_green;
                 self.lookups.history = Lookup::Done;
+            }
+            Patch::PartJudged(judged) => {
+                let report = self.report_mut();
+                report.other_runs.extend(judged.runs.into_iter().chain(judged.base_runs));
+                report.gaps.extend(judged.gaps);
+                self.histories.extend(judged.histories);
+                self.arrange();
+            }
+            Patch::PartExplained { failures, gaps } => {
+                self.report_mut().gaps.extend(gaps);
+                self.take_whole_failures(failures);
             }
             Patch::Changes(id, changes) => {
                 self.histories.entry(id).and_modify(|history| history.changes = Some(changes));
@@ -171,6 +192,19 @@ impl State {
         if has_changed {
             self.arrange();
         }
+    }
+
+    /// In place of what a survey's records had kept of them.
+    fn take_whole_failures(&mut self, whole: Vec<(Failure, Rc<Case>)>) {
+        let mut whole: HashMap<FailureId, _> =
+            whole.into_iter().map(|(failure, case)| (failure.id, (failure, case))).collect();
+        for kept in &mut Rc::make_mut(&mut self.report).failures {
+            let Some((failure, case)) = whole.remove(&kept.id) else { continue };
+            Rc::make_mut(&mut self.evidence).replace(kept.id, case);
+            *kept = Failure { sighting: kept.sighting.take(), searched: kept.searched, ..failure };
+        }
+        self.put_issues_on_cards();
+        self.arrange();
     }
 
     fn arrange(&mut self) {

@@ -2,23 +2,22 @@
 
 use super::{Stage, State};
 use crate::lookups::issues::{self, Matches};
+use crate::lookups::survey::parts::Parts;
 use crate::lookups::{
-    self, Context, Input, Options, Patch, causes, changes, compare, documents, files, history, likeliest, source, sweep,
+    Context, Input, Options, Patch, causes, changes, compare, documents, files, history, likeliest, source, sweep,
 };
 use crate::model::{Error, FailureId, Masked};
-use crate::pipeline::{self, Assessment, Circumstances, Contents, Evidence, Observer, Unobserved};
+use crate::pipeline::{self, Circumstances, Contents, Observer, Unobserved};
 use crate::present::{Material, source_link};
 use crate::protocol::{self, Folder, Lookup, Progress, Row, Sweep};
 use crate::related::{Index, repo};
 use crate::sources::link::refused;
 use crate::sources::resolve::{Resolved, Resolver, Source};
-use crate::sources::{Files, Host, Platform, Site};
+use crate::sources::{Host, Platform, Site};
 use crate::viewer::Document;
 use futures::future::{AbortHandle, Abortable};
 use std::cell::{Ref, RefCell};
 use std::rc::Rc;
-
-const BUILDS_OF_A_JOB: usize = 20;
 
 pub enum Notice {
     Progress(Progress),
@@ -30,16 +29,17 @@ pub enum Notice {
 type Listener = Box<dyn Fn(&Session, Notice)>;
 
 pub struct Session {
-    platform: Rc<Platform>,
+    pub(super) platform: Rc<Platform>,
+    pub(super) parts: Parts,
     listener: Listener,
     /// Look-ups run side by side, so this is never borrowed across an `await`.
-    state: RefCell<State>,
+    pub(super) state: RefCell<State>,
 }
 
 impl Session {
     pub fn new(host: Rc<dyn Host>, site: Site, options: Options, listener: impl Fn(&Self, Notice) + 'static) -> Self {
         let state = RefCell::new(State { options, ..State::default() });
-        Self { platform: Platform::new(host, site), listener: Box::new(listener), state }
+        Self { platform: Platform::new(host, site), parts: Parts::default(), listener: Box::new(listener), state }
     }
 
     pub fn state(&self) -> Ref<'_, State> {
@@ -58,19 +58,15 @@ impl Session {
             self.notify(Notice::Progress(Progress { task: "Finding the build".to_owned(), done: 0, total: 0 }));
         }
         let mut resolved = self.resolve(sources).await;
-        if resolved.files.is_empty() && !resolved.lists.is_empty() {
-            let report = lookups::lists::report(&self.platform, &resolved, &|progress| self.progress(progress)).await?;
-            let input = Input::new(&resolved, Files::new(), None);
-            self.update(|state| {
-                state.take_assessment(Assessment { report, evidence: Evidence::default() }, input, Stage::Read)
-            });
-            return Ok(());
+        if resolved.files.is_empty() && !resolved.many.is_empty() {
+            return self.open_survey(resolved).await;
         }
-        if !resolved.lists.is_empty() {
+        if !resolved.many.is_empty() {
             resolved.warnings.push("A job's or a pull request's link was left out. Open it by itself.".to_owned());
         }
         let reading = Reading { session: self, resolved: &resolved };
         let mut contents = pipeline::read(&self.platform, resolved.files.clone(), &resolved.named, &reading).await;
+        contents.take_stated(resolved.stated.clone());
         if !contents.has_text {
             contents.gaps.splice(0..0, resolved.gaps);
             return Err(Error::joined(&contents.problems()).unwrap_or_else(|| refused("There are no files to read.")));
@@ -84,6 +80,9 @@ impl Session {
     }
 
     pub async fn look_up(&self) {
+        if self.state().report.is_survey() {
+            return self.look_up_survey().await;
+        }
         let has_history = history::is_possible(&self.context());
         self.update(|state| {
             state.lookups.have_begun = true;
@@ -169,6 +168,14 @@ impl Session {
         Abortable::new(sweep::run(&self.context(), search, report), registration).await.ok().transpose()
     }
 
+    /// Does what is too costly to do for every failure.
+    pub async fn attend(&self, id: FailureId) -> Result<(), Error> {
+        self.explain_in_survey(id).await?;
+        // Its card still offers it, and says what is wrong if the user asks.
+        let _ = self.show_source(id, false).await;
+        Ok(())
+    }
+
     /// The path of a file is text from the log, so for a private one the user must ask.
     pub async fn show_source(&self, id: FailureId, is_asked: bool) -> Result<(), Error> {
         let (context, material) = (self.context(), self.material());
@@ -238,7 +245,7 @@ impl Session {
     }
 
     /// With it come the issues that the text names.
-    fn choose_repo(&self) {
+    pub(super) fn choose_repo(&self) {
         let repo = issues::choose_repo(&self.context(), &self.state().given_issues);
         self.state.borrow_mut().report_mut().repo = repo;
         self.state.borrow_mut().sippy.clear();
@@ -248,16 +255,11 @@ impl Session {
 
     async fn resolve(&self, sources: Vec<Source>) -> Resolved {
         let options = self.state().options.clone();
-        let resolver = Resolver {
-            platform: &self.platform,
-            token: options.token.as_deref(),
-            offline: options.offline,
-            builds_of_a_job: options.history.max(BUILDS_OF_A_JOB),
-        };
+        let resolver = Resolver { platform: &self.platform, token: options.token.as_deref(), offline: options.offline };
         resolver.resolve(sources).await
     }
 
-    fn context(&self) -> Context<'_> {
+    pub(super) fn context(&self) -> Context<'_> {
         let state = self.state();
         Context {
             platform: &self.platform,
@@ -269,16 +271,16 @@ impl Session {
         }
     }
 
-    fn apply(&self, patches: impl IntoIterator<Item = Patch>) {
+    pub(super) fn apply(&self, patches: impl IntoIterator<Item = Patch>) {
         self.update(|state| patches.into_iter().for_each(|patch| state.apply(patch)));
     }
 
-    fn update(&self, change: impl FnOnce(&mut State)) {
+    pub(super) fn update(&self, change: impl FnOnce(&mut State)) {
         change(&mut self.state.borrow_mut());
         self.notify(Notice::Changed);
     }
 
-    fn progress(&self, progress: Progress) {
+    pub(super) fn progress(&self, progress: Progress) {
         self.notify(Notice::Progress(progress));
     }
 

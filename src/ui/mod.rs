@@ -3,6 +3,7 @@
 #[cfg(feature = "app")]
 pub mod app;
 mod card;
+mod grid;
 mod overview;
 mod phrase;
 mod problem;
@@ -63,8 +64,11 @@ pub enum Action {
     Copy(String, &'static str),
     CopyLink(FailureId),
     Show(Document, Option<u32>),
+    /// In another build, by its link.
+    ShowIn(Masked, Document, Option<u32>),
     /// Opens the input again.
     Retry,
+    ReadFurther,
     SetToken,
 }
 
@@ -87,6 +91,16 @@ impl Actions {
                 act.emit(action.clone());
             }
         }))
+    }
+
+    /// For what is in the files of another build, if one is given.
+    fn within(&self, build: Option<&Masked>) -> Self {
+        let Some(build) = build.cloned() else { return self.clone() };
+        let redirect = move |action| match action {
+            Action::Show(document, line) => Action::ShowIn(build.clone(), document, line),
+            other => other,
+        };
+        Self(self.0.as_ref().map(|act| act.reform(redirect)))
     }
 
     /// A place in a file: a button that opens it, or else its name.

@@ -2,7 +2,7 @@
 
 use super::card::Setting;
 use super::phrase::{phrase, phrases};
-use super::{Action, fold, list, runs, timeline};
+use super::{Action, fold, grid, list, timeline};
 use crate::labels::counted;
 use crate::model::Masked;
 use crate::model::facts::Footnote;
@@ -14,12 +14,9 @@ const OPEN_LANES: usize = 7;
 
 /// `files` names a local input, which is shown if it is no build.
 pub fn heading(overview: &Overview, files: &str, setting: &Setting) -> Html {
-    let mut facts: Vec<Html> = overview.build.iter().map(|fact| phrase(fact, None, setting)).collect();
+    let mut facts: Vec<Html> = overview.build.iter().map(|fact| phrase(fact, setting)).collect();
     if facts.is_empty() && !files.is_empty() {
         facts.push(files.into());
-    }
-    if !overview.build.is_empty() && !overview.runs.is_empty() {
-        facts.push(html! { <>{"earlier "}{runs::results(&overview.runs, &setting.actions)}</> });
     }
     html! {
         <div class={classes!("verdict", overview.result.label())}>
@@ -52,14 +49,14 @@ pub fn timeline(overview: &Overview, setting: &Setting) -> Option<Html> {
 
 pub fn footnotes(overview: &Overview, setting: &Setting) -> Html {
     let panel = |Footnote { topic, title, is_prominent, items }: &Footnote| {
-        Some(fold("panel", title.into(), *is_prominent, phrases(*topic, items, None, setting)?))
+        Some(fold("panel", title.into(), *is_prominent, phrases(*topic, items, setting)?))
     };
     let folded = list("", overview.folded.iter().map(Html::from)).map(|names| {
         let title = format!("{} failed only because of the above", counted(overview.folded.len(), "other"));
         fold("raw", title.into(), false, names)
     });
     html! { <>
-        if let Some(grid) = &overview.grid { {runs::builds(&overview.runs, grid, &setting.actions)} }
+        if let Some((jobs, all)) = &overview.jobs { {grid::jobs(jobs, *all, &setting.actions)} }
         {for overview.footnotes.iter().filter_map(panel)}
         {folded}
     </> }

@@ -20,7 +20,7 @@ struct Props {
 #[component]
 fn Standalone(Props { report, cards }: &Props) -> Html {
     let overview = present::overview(report, LISTED_ITEMS);
-    let setting = Shared::new(Setting { repo: report.repo.clone(), runs: report.runs.clone(), ..Setting::default() });
+    let setting = Shared::new(Setting { repo: report.repo.clone(), ..Setting::default() });
     let open = cards.len() <= OPEN_CARDS;
     let card = |card: &Shared<Card>| html! { <FailureCard card={card.clone()} setting={setting.clone()} {open} /> };
     let group = |members: &[Shared<Card>]| {

@@ -135,7 +135,11 @@ impl Document {
         let mut search = |before: u32, block: &[u8]| {
             let had_none = lines.is_empty();
             for matcher in &mut matchers {
-                matcher.lines(block, |line, _| _ = lines.insert(before + line + 1));
+                matcher.lines(block, |line, text| {
+                    if *query != Query::Errors || !trouble::is_false_alarm(text) {
+                        lines.insert(before + line + 1);
+                    }
+                });
             }
             unreported += block.len() as u64;
             if unreported >= REPORT_BYTES || had_none && !lines.is_empty() && self.in_memory.get().is_none() {

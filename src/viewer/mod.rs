@@ -9,6 +9,7 @@ pub use document::{Document, Query};
 use crate::model::Error;
 use crate::protocol::{Found, Pane, Row, Seek, View};
 use crate::scan::{Matcher, colour};
+use crate::vocabulary::trouble;
 use roaring::RoaringBitmap;
 use std::cell::{Cell, RefCell};
 use std::ops::ControlFlow;
@@ -109,7 +110,7 @@ impl Viewer {
             folded_above: line - std::mem::replace(&mut above, line) - 1,
             failure: state.document.failures.contains(line),
             expands: text::expands(&text),
-            error: state.errors.iter_mut().any(|errors| errors.is_in(colour::strip(&text, &mut Vec::new()))),
+            error: is_error(&mut state.errors, colour::strip(&text, &mut Vec::new())),
         };
         Ok(lines.into_iter().zip(texts).map(row).collect())
     }
@@ -155,6 +156,10 @@ impl Viewer {
         self.revision.set(self.revision.get() + 1);
         Some(state.pane(self.revision.get()))
     }
+}
+
+fn is_error(matchers: &mut [Matcher], line: &[u8]) -> bool {
+    matchers.iter_mut().any(|errors| errors.is_in(line)) && !trouble::is_false_alarm(line)
 }
 
 /// Each filter that keeps lines adds to them; each that hides takes away, also from the context.

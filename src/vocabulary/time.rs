@@ -3,6 +3,8 @@
 use super::klog;
 use chrono::{DateTime, Datelike, NaiveDateTime, SecondsFormat};
 
+pub const HOUR: i64 = 3_600_000;
+
 /// `near` is a time within half a year of the line's, for formats that leave out the year.
 pub fn of_line(line: &str, near: i64) -> Option<i64> {
     let line = line.trim_start();

@@ -6,6 +6,16 @@ use crate::pattern::rule;
 pub const ALARMS: [&str; 9] =
     ["error", "fail", "panic", "fatal", "timed out", "denied", "refused", "forbidden", "data race"];
 
+/// An alarming word that says that nothing is wrong: a count of none, or one of the endings that are awaited.
+pub fn is_false_alarm(line: &[u8]) -> bool {
+    let harmless = regex!(
+        r#"(?i-u:fail(ed|ures?)?|errors?)"?(: ?|=)(0|<nil>|nil|null|false|""|\[\])([^\w.]|$)|(?i-u:\b(0|no) (fail(ed|ures?)|errors?)\b|succeeded or failed)"#
+    );
+    let line = crate::text::lossy(line);
+    let rest = harmless.replace_all(&line, " ");
+    rest.len() < line.len() && !regex!(&format!(r"(?i-u:{})|^[EF]\d{{4}} ", ALARMS.join("|"))).is_match(&rest)
+}
+
 /// How a program says that it could not do something.
 const SETBACKS: &str = "unable|cannot|can't|couldn't|could not|invalid|exceeded|insufficient|unschedulable|back-?off|\
                         unhealthy|evicted|oomkilled";
@@ -56,4 +66,17 @@ rules! {
             "cp: cannot stat 'a': No such file or directory",
         ),
     ];
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_count_of_no_failures_is_no_alarm() {
+        let is_false = |line: &str| super::is_false_alarm(line.as_bytes());
+        assert!([r#"{"passed":3,"failed":0}"#, "4 passed, 0 failed", "done error=<nil>"].map(is_false) == [true; 3]);
+        assert!(
+            [r#"{"failed":0,"msg":"panic"}"#, "10 failed", "error: 0.5 is too low", "failed: 01"].map(is_false)
+                == [false; 4]
+        );
+    }
 }

@@ -39,34 +39,6 @@ pageTest("history takes few listings of a job with 50,000 builds, and cards do n
   assert.ok(storage.requests.filter(({ url }) => isJobListing(url)).length <= 2);
 });
 
-pageTest("a pull request's build says whether other pull requests fail too, and its history lists its builds", async ({ page, storage, open }) => {
-  const urls = [5, 6, 7, 7].map((pull, hours) => {
-    const url = putBuild(storage, `logs/pr-logs/pull/acme_fleet/${pull}/unit/${hours + 10}`, { pull, hours, tests: { [FLAKY]: pull === 6 ? null : "stuck" } });
-    storage.objects.set(`logs/pr-logs/directory/unit/${hours + 10}.txt`, url);
-    return url;
-  });
-  await open(urls[3]);
-  await page.getByText("it also fails on 1 other pull request").waitFor();
-  await open("https://prow.example.com/pr-history/?org=acme&repo=fleet&pr=7");
-  assert.equal(await page.locator("h1").textContent(), "2 of 2 builds of pull request 7 failed");
-  await page.getByRole("link", { name: "unit 12" }).click();
-  await page.getByRole("heading", { name: "1 test failed" }).waitFor();
-});
-
-pageTest("a job's history is a grid of tests under their symptoms", async ({ page, storage, open }) => {
-  putJob(storage);
-  await open("https://prow.example.com/job-history/gs/logs/logs/shop");
-  assert.equal(await page.locator("h1").textContent(), "5 of the last 7 builds of shop failed");
-  const row = page.locator(".grid-row", { hasText: REGRESSED.slice(5) });
-  assert.equal(await marks(row), "passed passed passed not-run failed failed failed");
-  assert.match((await page.locator(".grid h2").allTextContents()).join(), /^3 ×timed out.*,2 ×.*castor.*,6 ×.*connection refused/);
-  assert.equal(await marks(page.locator(".grid-row", { hasText: FLAKY.slice(5) }).last()), "failed-differently passed passed not-run passed failed failed-differently");
-  await row.locator(".failed").first().click();
-  await page.locator("details[open] .name", { hasText: "Van" }).waitFor();
-  await page.getByRole("link", { name: "shop", exact: true }).click();
-  await row.waitFor();
-});
-
 pageTest("the cause is a clue, is followed, and is new since the green run", async ({ page, storage, open, expand }) => {
   await open(putJob(storage).at(-1));
   await page.locator(".first-clue", { hasText: CAUSE }).last().waitFor();

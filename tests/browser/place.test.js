@@ -47,6 +47,30 @@ pageTest("a selection survives scrolling, and all of it is copied", async (world
   assert.equal(await copied(byKeys(page)), wanted);
 });
 
+pageTest("a drag that ends outside the lines ends on the nearest one", async (world) => {
+  const { page, copied } = world;
+  const lines = numbered(5000);
+  await view(world, lines);
+  const frame = await page.locator(".lines").boundingBox();
+  const drag = async (from, x, y, millis) => {
+    await page.keyboard.type(`:${from}\n`);
+    await marked(page, from);
+    const start = await row(page, from).locator(".text").boundingBox();
+    await page.mouse.click(start.x + 400, start.y + 9);
+    await page.mouse.move(start.x + 1, start.y + 9);
+    await page.waitForTimeout(600);
+    await page.mouse.down();
+    await page.mouse.move(x, y ?? start.y + 9 + 19 * 5, { steps: 8 });
+    await page.waitForTimeout(millis);
+    await page.mouse.up();
+    return (await copied(byKeys(page))).trimEnd().split("\n");
+  };
+  assert.deepEqual(await drag(3010, frame.x + frame.width + 25, undefined, 0), lines.slice(3009, 3015));
+  const below = await drag(1010, 600, frame.y + frame.height + 8, 1200);
+  assert.ok(below.length > 30);
+  assert.deepEqual(below, lines.slice(1009, 1009 + below.length));
+});
+
 pageTest("marked lines are copied by the keys and by the button, without those that are hidden", async (world) => {
   const { page, copied } = world;
   const lines = numbered(5000, { 7: "\x1b[31mred\x1b[0m", 9: `wide ${"x".repeat(40_000)} end` });
@@ -91,7 +115,9 @@ pageTest("a match far into a line is shown, and the line expands into a tree", a
     const [mark, view] = [".line mark", ".lines"].map((one) => document.querySelector(one)?.getBoundingClientRect());
     return mark?.top >= view.top && mark.bottom <= view.bottom;
   });
-  await page.getByRole("button", { name: /kB more/ }).click();
+  await page.getByRole("button", { name: /kB more/ }).waitFor();
+  await page.keyboard.press("Escape");
+  await page.keyboard.press("Enter");
   const dialog = page.getByRole("dialog", { name: "Line 20" });
   await dialog.locator(".tree > summary").first().click();
   await dialog.locator("summary", { hasText: "status:" }).click();

@@ -92,6 +92,7 @@ for (const [colorScheme, viewport] of [["light", { width: 1280, height: 800 }], 
     await check("search");
     for (const url of ["gs://logs/logs/shop", "gs://logs/logs/gone/1"]) {
       await open(url);
+      await page.keyboard.press("x");
       await check(url);
     }
   });

@@ -115,7 +115,7 @@ test("what could not be read of a job or a build is named", async () => {
   assert.match((await world.report([url])).warnings.join(), /^artifacts.dump.xml was not read for failures/);
   putBuild(world.storage, "logs/logs/patchy/2", { tests: { Cart: "stuck" } });
   world.storage.intercept = ({ searchParams }, response) => searchParams.get("prefix") === "logs/patchy/1/" && response.writeHead(400).end();
-  assert.match((await world.report(["gs://logs/logs/patchy"])).warnings.join(), /^Build 1: .*status 400/);
+  assert.match((await world.report(["gs://logs/logs/patchy"])).warnings.join(), /^patchy: Build 1: .*status 400/);
   world.storage.intercept = undefined;
 });
 

@@ -3,7 +3,7 @@
 use crate::fake::{Fake, NOW};
 use crate::support::{Whole, session};
 use prowlight::lookups::Options;
-use prowlight::model::{Error, History, Kind, Mark, Subject, Verdict};
+use prowlight::model::{Error, History, Kind, Mark, Verdict};
 use prowlight::sources::Shelf;
 use prowlight::sources::resolve::Source;
 use prowlight::state::Session;
@@ -105,16 +105,6 @@ fn what_a_token_read_is_cached_apart() {
     let shelves: Vec<Shelf> =
         cache.iter().filter(|(_, text)| text.contains("private matter")).map(|(key, _)| key.0).collect();
     assert_eq!(shelves, [Shelf::Token]);
-}
-
-#[test]
-fn a_second_job_is_listed_beside_the_first() {
-    let host = shop();
-    put_records(&host, "depot", 21, "SUCCESS");
-    let report = Whole::of(&open(&host, &["logs/shop", "logs/depot"]).unwrap());
-    assert!(matches!(report.subject, Subject::Jobs(_)));
-    assert_eq!(report.verdict, "4 of the last 6 builds of shop failed; 0 of the last 1 build of depot failed");
-    assert_eq!(report.runs.len(), 7);
 }
 
 #[test]

@@ -69,8 +69,8 @@ impl Fake {
             regex::Regex::new(&format!("^{}$", pattern.replace('{', "(").replace('}', ")").replace(',', "|"))).unwrap()
         });
         let (mut items, mut prefixes) = (Vec::new(), BTreeSet::new());
-        for (name, body) in self.objects.borrow().iter() {
-            let Some(rest) = name.strip_prefix(&query["prefix"]) else { continue };
+        for (name, body) in self.objects.borrow().range(query["prefix"].clone()..) {
+            let Some(rest) = name.strip_prefix(&query["prefix"]) else { break };
             match rest.split_once('/') {
                 _ if glob.as_ref().is_some_and(|glob| !glob.is_match(name)) => {}
                 Some((folder, _)) if query.contains_key("delimiter") => {

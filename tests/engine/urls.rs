@@ -1,4 +1,5 @@
 use prowlight::sources::Site;
+use prowlight::sources::ci::Many;
 use prowlight::sources::link::Link;
 use prowlight::sources::prow::link::{self, Meaning};
 
@@ -16,8 +17,9 @@ fn meaning(pasted: &str) -> String {
             format!("build {} {}", all(places), within.unwrap_or_default()).trim().to_owned()
         }
         Some(Ok(Meaning::Object(place))) => format!("object {place}"),
-        Some(Ok(Meaning::Job(place))) => format!("job {place}"),
-        Some(Ok(Meaning::Pull(places))) => format!("pull {}", all(places)),
+        Some(Ok(Meaning::Many(Many::Job(places)))) => format!("job {}", all(places)),
+        Some(Ok(Meaning::Many(Many::Pull { folders, .. }))) => format!("pull {}", all(folders)),
+        Some(Ok(Meaning::Many(other))) => format!("{other:?}"),
         Some(Err(error)) => error.to_string(),
         None => format!("plain {}", link.download().1),
     }
@@ -66,6 +68,14 @@ fn other_links_mean_what_they_name() {
             "https://gubernator.k8s.io/pr/kops/7",
             "pull gs://kubernetes-ci-logs/pr-logs/pull/kops/7 or gs://kubernetes-ci-logs/pr-logs/pull/kubernetes_kops/7",
         ),
+        (
+            "https://testgrid.k8s.io/board#my%20tab&width=20",
+            r#"Dashboard { name: "board", tab: Some("my tab"), bucket: "kubernetes-ci-logs" }"#,
+        ),
+        (
+            "https://testgrid.k8s.io/board#Summary",
+            r#"Dashboard { name: "board", tab: None, bucket: "kubernetes-ci-logs" }"#,
+        ),
         ("https://github.com/o/r/issues/7#issuecomment-1", "issue o/r#7"),
         (
             "https://ci.example.com/ci/job/a/job/b/7/testReport/x/",
@@ -86,7 +96,7 @@ fn other_links_mean_what_they_name() {
 fn links_that_cannot_be_opened_say_why() {
     for (link, cause) in [
         ("https://prow.example.com/view/s3/b/logs/job/1", "s3://b/logs/job/1, and browsers may not read S3"),
-        ("https://testgrid.k8s.io/board#tab", "TestGrid"),
+        ("https://testgrid.example.com/board#tab", "TestGrid"),
         ("https://prow.example.com/log?job=j&id=1", "not a known Prow host"),
         ("javascript:alert(1)", "not a link"),
         ("file:///etc/passwd", "Only http, https and gs links"),
@@ -107,5 +117,5 @@ fn spyglass_anchors_name_lines() {
 fn a_pull_requests_link_leads_to_the_prow_of_its_owner() {
     let of = |repo| meaning(&format!("https://github.com/{repo}/pull/7/files"));
     assert_eq!(of("kubernetes-sigs/kind"), "pull gs://kubernetes-ci-logs/pr-logs/pull/kubernetes-sigs_kind/7");
-    assert!(of("acme/fleet").starts_with("No Prow is known"));
+    assert!(of("acme/fleet").contains("gs://istio-prow/pr-logs/pull/acme_fleet/7 or "));
 }

@@ -21,13 +21,13 @@ export function junit(tests, output = "") {
 export const buildId = (hours) => String(2139000000000000000n + (BigInt(Math.round(hours * 3_600_000)) << 22n));
 export const commit = (hours) => String(hours).padStart(2, "0").repeat(20);
 
-export function putBuild(storage, folder, { tests, hours = 0, pull, files = {}, result }) {
+export function putBuild(storage, folder, { tests, hours = 0, pull, files = {}, result, base = hours, push = hours, annotations }) {
   const failed = Object.values(tests ?? {}).some((message) => message !== null);
-  const refs = { org: "acme", repo: "fleet", base_sha: commit(hours), pulls: pull && [{ number: pull, sha: commit(hours) }] };
+  const refs = { org: "acme", repo: "fleet", base_sha: commit(base), pulls: pull && [{ number: pull, sha: commit(push) }] };
   const all = {
     "started.json": JSON.stringify({ timestamp: 1798884000 + hours * 3600 }),
     "finished.json": JSON.stringify({ timestamp: 1798884090 + hours * 3600, result: result ?? (failed ? "FAILURE" : "SUCCESS") }),
-    "prowjob.json": JSON.stringify({ spec: { job: folder.split("/").at(-2), refs }, status: {} }),
+    "prowjob.json": JSON.stringify({ metadata: { annotations }, spec: { job: folder.split("/").at(-2), refs }, status: {} }),
     "build-log.txt": { gzip: gzipSync("setting up\nrunning the tests\ndone\n") },
     ...(tests && { "artifacts/e2e/junit_01.xml": junit(tests, 'STEP: Creating namespace "van-4817" @ 01/02/27 10:00:00.000') }),
     ...files,

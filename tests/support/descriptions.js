@@ -41,7 +41,8 @@ export function againstGitHub(url, reply) {
   const operation = Object.entries(api.paths).find(([template, methods]) => methods.get && fits(template, url))?.[1].get;
   if (!operation) return ["there is no such path"];
   const parameters = Object.fromEntries(operation.parameters.map(resolve).map(({ name, schema }) => [name, schema]));
-  const { schema } = resolve(operation.responses[200]).content["application/json"];
+  // A log is a redirect.
+  const schema = resolve(operation.responses[200] ?? {}).content?.["application/json"].schema ?? {};
   return [...queryDepartures(url, parameters), ...departures(reply, schema, resolve)];
 }
 

@@ -9,12 +9,31 @@ function globToRegExp(glob) {
   return new RegExp(`^${glob.replace(/\*\*\/|\*\*|\*|[.+?^$()[\]{},|\\]/g, (part) => parts[part] ?? `\\${part}`)}$`);
 }
 
+/** A map that finds the keys with a prefix without looking at all. */
+class Objects extends Map {
+  set(key, body) {
+    if (!this.has(key)) this.sorted = undefined;
+    return super.set(key, body);
+  }
+
+  *under(prefix) {
+    const keys = (this.sorted ??= [...this.keys()].sort());
+    let [low, high] = [0, keys.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      [low, high] = keys[middle] < prefix ? [middle + 1, high] : [low, middle];
+    }
+    for (; keys[low]?.startsWith(prefix); low++) if (this.has(keys[low])) yield [keys[low], this.get(keys[low])];
+  }
+}
+
 /**
  * `objects` maps "bucket/name" to a body, or to {gzip} for one that is stored with that content encoding.
  * `faults` maps it to "hangs" or "ends early", which both send half of the body.
  * Buckets in `closed` refuse everything; those in `unlisted` refuse only listings.
  */
-export async function gcs(objects = new Map()) {
+export async function gcs() {
+  const objects = new Objects();
   const storage = await serve((url, response, request) => {
     const [, bucket, name] = url.pathname.match(/^\/storage\/v1\/b\/([^/]+)\/o(?:\/([^/]+))?$/) ?? [];
     if (!bucket) {
@@ -32,9 +51,9 @@ export async function gcs(objects = new Map()) {
   function list(bucket, { prefix = "", delimiter, matchGlob, startOffset = "", endOffset, pageToken }) {
     const glob = matchGlob && globToRegExp(matchGlob);
     const entries = new Map();
-    for (const [key, body] of objects) {
+    for (const [key, body] of objects.under(`${bucket}/${prefix}`)) {
       const name = key.slice(bucket.length + 1);
-      if (!key.startsWith(`${bucket}/${prefix}`) || name < startOffset || name >= endOffset || glob?.test(name) === false) continue;
+      if (name < startOffset || name >= endOffset || glob?.test(name) === false) continue;
       const slash = delimiter ? name.indexOf("/", prefix.length) : -1;
       entries.set(slash < 0 ? name : name.slice(0, slash + 1), slash < 0 && { name, size: String(Buffer.byteLength(body.gzip ?? body)), contentEncoding: body.gzip && "gzip" });
     }

@@ -9,6 +9,7 @@ import { chromium } from "playwright-core";
 import { gcs } from "./gcs.js";
 import { github } from "./github.js";
 import { ROOT, staticHost } from "./serve.js";
+import { testgrid } from "./testgrid.js";
 
 export const COMMAND = process.env.PROWLIGHT ?? join(ROOT, "target/release/prowlight");
 
@@ -21,14 +22,15 @@ export const LAUNCH = {
 export const launch = () => chromium.launch(LAUNCH);
 
 export async function services(site = {}) {
-  const [storage, api] = [await gcs(), await github()];
-  const endpoints = { storage: storage.url, github: api.url, sippy: api.url };
-  const settings = JSON.stringify({ endpoints, hosts: { "prow.example.com": { bucket: "logs" } }, ...site });
+  const [storage, api, grid] = [await gcs(), await github(), await testgrid()];
+  const endpoints = { storage: storage.url, github: api.url, sippy: api.url, testgrid: grid.url };
+  const settings = JSON.stringify({ endpoints, hosts: { "prow.example.com": { bucket: "logs" }, "testgrid.example.com": { bucket: "logs" } }, ...site });
   const host = await staticHost(join(ROOT, "dist"), { "site.json": settings });
   const folder = mkdtempSync(join(tmpdir(), "prowlight-"));
   const world = {
     storage,
     api,
+    grid,
     host,
     folder,
     /** Writes a file, and gives its path. */
@@ -48,7 +50,7 @@ export async function services(site = {}) {
     },
     report: async (args, options) => JSON.parse((await world.run(["--format", "json", ...args], options)).stdout),
     close() {
-      [storage, api, host].forEach((server) => server.close());
+      [storage, api, grid, host].forEach((server) => server.close());
       rmSync(folder, { recursive: true });
       assert.deepEqual([...new Set([...storage.departures, ...api.departures])], []);
     },

@@ -7,7 +7,7 @@ use prowlight::model::{Cause, Error};
 use prowlight::scan::Blob;
 use prowlight::sources::folders::Folders;
 use prowlight::sources::resolve::Source;
-use prowlight::sources::{File, Files, layout};
+use prowlight::sources::{File, Files, layout, link};
 use std::io;
 use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
@@ -52,7 +52,10 @@ impl Found {
 }
 
 pub fn is_url(input: &str) -> bool {
-    input.contains("://") || input.contains("/view/gs/") && !Path::new(input).exists()
+    // A file's name that is mistyped should not be looked for in buckets.
+    let may_be_job =
+        link::is_job_name(input) && input.split('-').next().is_some_and(|word| link::JOB_KINDS.contains(&word));
+    input.contains("://") || (input.contains("/view/gs/") || may_be_job) && !Path::new(input).exists()
 }
 
 pub fn sources(input: &str, scratch: &Scratch) -> Vec<Source> {

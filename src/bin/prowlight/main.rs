@@ -26,6 +26,8 @@ use std::rc::Rc;
 const LOG_BUDGET: u64 = 200_000_000;
 /// How far back `--compare` looks for a green build, if `--history` does not say.
 const BUILDS_TO_COMPARE: usize = 10;
+/// Of a survey. Each may cost the logs of a build.
+const EXPLAINED_PROBLEMS: usize = 5;
 const AFTER_HELP: &str = "\
 Examples:
   prowlight https://prow.k8s.io/view/gs/kubernetes-ci-logs/logs/JOB/ID --history 10
@@ -59,7 +61,7 @@ enum Command {
 
 #[derive(Args)]
 struct ReportArgs {
-    /// A build's URL, a file, a folder, an archive, or - for standard input
+    /// A link to a build, a pull request, a job or a TestGrid dashboard; a job's name; a file, a folder, an archive, or - for standard input
     #[arg(required_unless_present = "compare", value_name = "INPUT")]
     inputs: Vec<String>,
     /// How to write the report
@@ -71,7 +73,7 @@ struct ReportArgs {
     /// Issues saved by `gh issue list --json number,title,body,state,url`, or from the REST API
     #[arg(long, value_name = "FILE")]
     issues: Option<String>,
-    /// Also read up to N earlier builds of the job
+    /// Also read up to N earlier builds of the job [default for a job or a dashboard: 30]
     #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
     history: usize,
     /// List the lines that a passing run lacks: the job's last green build, or else this input
@@ -151,6 +153,7 @@ async fn report(mut args: ReportArgs) -> Result<(), Error> {
         offline: args.offline,
         may_search: args.search,
         history: if args.compare == Some(None) && args.history == 0 { BUILDS_TO_COMPARE } else { args.history },
+        is_history_chosen: true,
         log_budget: if args.all_logs { u64::MAX } else { LOG_BUDGET },
         ..Options::default()
     };
@@ -190,6 +193,7 @@ async fn analyse(session: &Session, args: &ReportArgs, scratch: &Scratch) -> Res
         session.set_baseline(inputs::sources(baseline, scratch)).await;
     }
     session.look_up().await;
+    session.explain_first_problems(EXPLAINED_PROBLEMS).await;
     if args.compare.is_some() {
         session.compare().await;
     }

@@ -89,7 +89,7 @@ fn gather(args: &ServeArgs) -> Result<Offer, Error> {
             continue;
         }
         let link = Link::parse(input)?;
-        if link.issue().is_some() || ci::systems(&platform).iter().any(|system| system.owns(&link)) {
+        if link.issue().is_some() || ci::systems(&platform, None).iter().any(|system| system.owns(&link)) {
             offer.links.push(input.clone());
         } else {
             offer.files.push((download(&platform, &link)?, true));

@@ -4,7 +4,7 @@ use anstyle::{AnsiColor, Style};
 use prowlight::labels::{counted, duration_label, time_label};
 use prowlight::model::card::{Block, Card, DiffLine, Node, Side};
 use prowlight::model::facts::{Fact, Phrase, Piece, Topic};
-use prowlight::model::{Outcome, Report, Run, Status, strip};
+use prowlight::model::{Grid, Outcome, Report, Status, strip};
 use prowlight::present::{self, Material};
 use prowlight::protocol::Overview;
 
@@ -15,16 +15,24 @@ const GREEN: Style = AnsiColor::Green.on_default().bold();
 const YELLOW: Style = AnsiColor::Yellow.on_default();
 const MESSAGE_LINES: usize = 12;
 const MESSAGE_COLUMNS: usize = 200;
-const LISTED_ITEMS: usize = 100;
+const LISTED_ITEMS: usize = 2500;
 
 pub fn report(material: &Material) -> String {
     let report = &material.report;
     let overview = present::overview(report, LISTED_ITEMS);
     let mut lines = heading(&overview);
     for members in report.failures.chunk_by(|a, b| a.group == b.group) {
-        if report.groups.len() < report.failures.len() {
+        if report.groups.len() < report.failures.len() || report.is_survey() {
             let problem = present::problem(&Vec::from_iter(members), report);
             lines.push(paint(YELLOW, &format!("── {}: {}", problem.size, problem.title)));
+            let notes: Vec<String> = problem
+                .badges
+                .iter()
+                .map(label)
+                .chain(problem.notes.iter().map(|note| note.iter().map(label).collect()))
+                .collect();
+            lines
+                .extend((report.is_survey() && !notes.is_empty()).then(|| format!("   {}", plain(&notes.join(" · ")))));
             lines.extend(problem.issues.iter().map(|issue| format!("   {}", phrase(issue))));
         }
         for (at, failure) in members.iter().enumerate() {
@@ -65,14 +73,8 @@ fn lists(report: &Report, overview: &Overview) -> Vec<(String, Vec<String>)> {
     let footnotes = overview.footnotes.iter().filter(|footnote| footnote.is_prominent);
     let mut lists: Vec<(String, Vec<String>)> =
         footnotes.map(|footnote| (footnote.title.clone(), footnote.items.iter().map(phrase).collect())).collect();
-    if report.is_list() {
-        let run = |run: &Run| format!("{:8} {} {}", run.result.label(), run.job, run.url.as_ref().unwrap_or(&run.id));
-        lists.push(("Builds".to_owned(), report.runs.iter().map(run).collect()));
-    }
-    for group in report.grid() {
-        let rows = group.tests.iter().map(|test| format!("{} {}", strip(&test.marks), test.name));
-        lists.push((group.symptom.to_string(), rows.collect()));
-    }
+    let job = |grid: &Grid| format!("{:8} {}", grid.standing(), grid.job.name);
+    lists.push(("Jobs".to_owned(), overview.jobs.iter().flat_map(|(grids, _)| grids).map(job).collect()));
     lists.push(("Warnings".to_owned(), report.all_warnings().map(ToString::to_string).collect()));
     lists
 }
@@ -81,6 +83,7 @@ fn summary(Card { failure, .. }: &Card) -> [String; 2] {
     let is_red = failure.blocking && failure.status == Status::Failed;
     let sign = if is_red { paint(RED, "✗") } else { paint(YELLOW, "~") };
     let notes = [
+        failure.job().map(ToString::to_string),
         (!is_red || failure.guess).then(|| failure.standing().to_owned()),
         failure.seconds.filter(|seconds| *seconds >= 0.001).map(duration_label),
     ];
@@ -95,7 +98,12 @@ fn fact_lines(Fact { topic, items }: &Fact, card: &Card) -> Vec<String> {
     let texts = items.iter().map(phrase);
     let texts: Vec<String> = match topic {
         Topic::Clues => texts.take(3).collect(),
-        Topic::Search => texts.take(usize::from(card.failure.issues.is_empty())).collect(),
+        Topic::Search => items
+            .iter()
+            .filter(|item| !matches!(item[0], Piece::Open(..)))
+            .map(phrase)
+            .take(usize::from(card.failure.issues.is_empty()))
+            .collect(),
         Topic::SeenIn => {
             let more = (items.len() > 4).then(|| "…".to_owned());
             vec![texts.take(4).chain(more).collect::<Vec<_>>().join(", ")]
@@ -110,7 +118,7 @@ fn fact_lines(Fact { topic, items }: &Fact, card: &Card) -> Vec<String> {
 fn phrase(phrase: &Phrase) -> String {
     let text: String = phrase.iter().map(label).collect();
     let url = phrase.iter().find_map(|piece| match piece {
-        Piece::Link(_, Some(url)) => Some(format!("  {url}")),
+        Piece::Link(_, Some(url)) | Piece::Open(_, url, _) => Some(format!("  {url}")),
         _ => None,
     });
     plain(&(text.trim().to_owned() + &url.unwrap_or_default()))
@@ -125,8 +133,11 @@ fn label(piece: &Piece) -> String {
         Piece::Build(id, Some(started), _) => format!("#{id} · {}", time_label(started)),
         Piece::Build(id, None, _) => format!("#{id}"),
         Piece::InFile(source, line) => format!("{source}:{line}"),
-        Piece::Job(name, _) | Piece::Run(name) => name.to_string(),
-        Piece::Marks(marks) => strip(marks),
+        Piece::Job(name, _) => name.to_string(),
+        Piece::Run(run) => run.id.to_string(),
+        Piece::Time(time) => time_label(time),
+        Piece::Open(label, ..) => label.clone(),
+        Piece::Marks(cells, _) => strip(&cells.iter().map(|(_, mark)| *mark).collect::<Vec<_>>()),
         Piece::Offer(_) => String::new(),
     }
 }

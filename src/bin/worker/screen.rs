@@ -37,7 +37,11 @@ impl Screen {
         Reply::Snapshot(Box::new(Snapshot {
             overview: present::overview(report, LISTED_ITEMS),
             lookups: state.lookups.clone(),
-            choices: Choices { repo: state.options.repo.clone(), agreed_queries: state.options.agreed_queries.clone() },
+            choices: Choices {
+                repo: state.options.repo.clone(),
+                agreed_queries: state.options.agreed_queries.clone(),
+                doublings: state.options.doublings,
+            },
             sections: listed.sections,
             cards,
             matching: listed.matching,

@@ -17,6 +17,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 const HISTORY_BUILDS: usize = 12;
+const MOST_DOUBLINGS: u32 = 5;
 const LOG_BUDGET: u64 = 30_000_000;
 const PROGRESS_MILLIS: i64 = 80;
 const OPEN_DOCUMENTS: usize = 3;
@@ -40,10 +41,11 @@ impl Service {
         let host: Rc<dyn Host> = if is_example { Rc::new(example::World(Browser)) } else { Rc::new(Browser) };
         let options = Options {
             may_search: is_example,
-            history: HISTORY_BUILDS,
+            history: HISTORY_BUILDS << choices.doublings.min(MOST_DOUBLINGS),
             log_budget: if is_served { u64::MAX } else { LOG_BUDGET },
             // It may be meant for a GitHub that only the broken settings name.
             token: if site.is_ok() { token } else { None },
+            doublings: choices.doublings.min(MOST_DOUBLINGS),
             repo: choices.repo,
             agreed_queries: choices.agreed_queries,
             ..Options::default()
@@ -98,7 +100,8 @@ impl Service {
             Request::FetchLargeLogs => session.fetch_large_logs().await,
             Request::ResolveIssue(url) => session.resolve_issue(url).await?,
             Request::ListChanges(id) => session.list_changes(id).await?,
-            Request::ShowSource { id, is_asked } => session.show_source(id, is_asked).await?,
+            Request::Attend(id) => session.attend(id).await?,
+            Request::ShowSource(id) => session.show_source(id, true).await?,
             Request::Markdown(scope) => {
                 let filter = &self.screen.borrow().listing.filter;
                 return Ok(Reply::Markdown(present::markdown::of(scope, filter, &session.material())));

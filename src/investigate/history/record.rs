@@ -2,7 +2,7 @@
 
 use crate::explain::Symptom;
 use crate::formats::names;
-use crate::model::{Failure, Kind, Mark, Outcome, Run, Status};
+use crate::model::{Build, Failure, Kind, Mark, Masked, Outcome, Run, Status};
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +13,9 @@ const OUTAGE_TESTS: usize = 5;
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct RunRecord {
     pub run: Run,
+    pub facts: Build,
+    /// None of its tests were read, so if it is green, that is taken as a pass of each.
+    pub is_result_only: bool,
     /// What is missing could overturn any pass or failure, so nothing else here counts without this.
     pub is_whole: bool,
     /// In the order of their names.
@@ -26,8 +29,9 @@ pub struct RunRecord {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct PastFailure {
-    /// Without its long texts.
+    /// With its message cut short.
     pub failure: Failure,
+    pub place: (Masked, u32),
     pub test_id: u64,
     pub symptom: Symptom,
     pub from_junit: bool,
@@ -44,8 +48,23 @@ pub struct Test<'a> {
     pub may_be_cut: bool,
 }
 
+impl PastFailure {
+    pub fn as_test(&self) -> Test<'_> {
+        Test { failure: &self.failure, test_id: self.test_id, symptom: &self.symptom, may_be_cut: false }
+    }
+
+    pub(super) fn fell_with_many(&self) -> bool {
+        self.together >= OUTAGE_TESTS
+    }
+}
+
 impl RunRecord {
-    pub(super) fn mark(&self, test: &Test) -> Mark {
+    /// Whether it tells how the test with this ID fared.
+    pub fn names(&self, test_id: u64) -> bool {
+        self.passed.contains(&test_id) || self.failed.iter().any(|past| past.test_id == test_id)
+    }
+
+    pub fn mark(&self, test: &Test) -> Mark {
         match self.compare(test) {
             _ if !self.is_whole => Mark::Unread,
             Mark::NotRun | Mark::Differed | Mark::Outage if test.may_be_cut => Mark::Unread,
@@ -59,7 +78,7 @@ impl RunRecord {
         };
         let differs = past.symptom.key != test.symptom.key;
         match past.failure.status {
-            _ if differs && past.together >= OUTAGE_TESTS => Mark::Outage,
+            _ if differs && past.fell_with_many() => Mark::Outage,
             Status::Flaky => Mark::Flaked,
             // It was merely running when the job was stopped.
             Status::Unfinished if test.failure.status != Status::Unfinished => Mark::NotRun,
@@ -86,6 +105,7 @@ impl RunRecord {
         let is_in_whole_suite = self.whole_suites.contains(&names::suite_id(test.failure.suite.as_deref()));
         let has_whole_runner = self.whole_runners.iter().any(|runner| test.failure.runner == runner.as_str());
         match test.failure.kind {
+            _ if self.is_result_only => self.run.result == Outcome::Passed,
             Kind::Test => is_named || is_in_whole_suite || has_whole_runner && self.run.result == Outcome::Passed,
             // A build that ended without a fault of the job's own was spared this one, however its tests fared.
             Kind::Infra if self.run.result == Outcome::Failed => {

@@ -24,7 +24,6 @@ impl Matches {
     pub fn of(context: &Context, index: &Index) -> Self {
         let (report, evidence) = (&context.report, &context.evidence);
         let repo = report.repo.as_deref();
-        let started = report.build().and_then(|build| build.started.as_ref());
         let own_issue = context.input.own_issue.as_ref();
         let own_url = own_issue.and_then(|(repo, number)| IssueRef { repo: None, number: *number }.url(Some(repo)));
         let is_own = |issue: &IssueMatch| own_url.is_some() && issue.url.as_deref() == own_url.as_deref();
@@ -33,14 +32,12 @@ impl Matches {
 
         let mut matches = Self { of_suite, ..Self::default() };
         for (at, failure) in report.failures.iter().enumerate() {
-            let case = evidence.of(failure);
+            let (case, build) = (evidence.of(failure), report.build_of(failure));
+            let started = build.and_then(|build| build.started.as_ref());
             let mentions = case.merged.findings.iter().flat_map(|finding| &finding.mentions);
             let mut candidates: Vec<IssueMatch> = mentions.map(|mention| named(mention, index, repo)).collect();
             if at < LOOKED_UP_FAILURES && !index.is_empty() {
-                candidates.extend(related::rank(
-                    index,
-                    &Sought { failure, symptom: &case.symptom, build: report.build(), repo },
-                ));
+                candidates.extend(related::rank(index, &Sought { failure, symptom: &case.symptom, build, repo }));
             }
             let mut issues: Vec<IssueMatch> = Vec::new();
             for issue in candidates.into_iter().filter(|issue| !is_own(issue)) {

@@ -17,6 +17,9 @@ pub fn choose_repo(context: &Context, given: &[Issue]) -> Option<Masked> {
         .or(own_issue)
         .or_else(|| report.failures.iter().find_map(|failure| of_suite(failure, site)))
         .or_else(|| Some(report.build()?.repo.as_ref()?.to_string()))
+        .or_else(|| {
+            report.failures.iter().find_map(|failure| Some(report.build_of(failure)?.repo.as_ref()?.to_string()))
+        })
         .or_else(|| by_paths(&report.failures, site))
         .or_else(|| given.first()?.repo.clone());
     repo.map(Masked::new)

@@ -1,5 +1,6 @@
 //! The report in one line.
 
+mod survey;
 mod tests_failed;
 
 pub use tests_failed::reason;
@@ -15,9 +16,13 @@ pub struct Extras {
     /// How many were given in a file.
     pub issues: usize,
     pub was_abandoned: bool,
+    pub now: i64,
 }
 
 pub fn line(report: &Report, extras: &Extras) -> Masked {
+    if report.is_survey() {
+        return Masked::new(survey::line(report, extras.now));
+    }
     let subject = if report.build().is_some() { "The build" } else { "The run" };
     let mut parts = Vec::from_iter(ending(report, subject, extras));
     parts.extend(tests_failed::clauses(report));

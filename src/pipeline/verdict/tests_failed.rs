@@ -32,10 +32,15 @@ pub fn clauses(report: &Report) -> Vec<String> {
         None if chief.len() > rest.len() => format!("{some} failed alike: {reason}"),
         _ => return vec![without_chief(report, &failed, problems.len(), &reason)],
     };
+    let whose = match group.verdict {
+        Some(Verdict::ThisPull) => Some("it points to this pull request"),
+        Some(Verdict::Inherited) => Some("it is inherited, and not this pull request's"),
+        _ => None,
+    };
     let (mut others, unjudged) = by_history(rest);
     let other = if others.is_empty() { "other test" } else { "more test" };
     others.extend((unjudged > 0).then(|| format!("{} failed", counted(unjudged, other))));
-    [lead].into_iter().chain((!others.is_empty()).then(|| others.join(", "))).collect()
+    [lead].into_iter().chain(whose.map(str::to_owned)).chain((!others.is_empty()).then(|| others.join(", "))).collect()
 }
 
 /// The words of a log that a verdict may quote of a problem.
@@ -70,13 +75,18 @@ fn without_chief(report: &Report, failed: &[&Failure], problems: usize, reason: 
 /// With how many it says nothing of.
 fn by_history(failed: &[&Failure]) -> (Vec<String>, usize) {
     let kinds = [
+        (Verdict::ThisPull, "failure"),
+        (Verdict::Inherited, "inherited failure"),
         (Verdict::New, "new failure"),
         (Verdict::Regressed, "older regression"),
         (Verdict::AlwaysFailing, "lasting failure"),
         (Verdict::Flaky, "known flake"),
     ];
     let count = |verdict| failed.iter().filter(|failure| failure.telling_verdict() == Some(verdict)).count();
-    let counts = kinds.map(|(verdict, noun)| (count(verdict), noun));
-    let told = counts.iter().filter(|(count, _)| *count > 0).map(|(count, noun)| counted(*count, noun));
-    (told.collect(), failed.len() - counts.iter().map(|(count, _)| count).sum::<usize>())
+    let tell = |(verdict, noun)| {
+        let own = if verdict == Verdict::ThisPull { " of this pull request's own" } else { "" };
+        (count(verdict) > 0).then(|| counted(count(verdict), noun) + own)
+    };
+    let judged: usize = kinds.iter().map(|(verdict, _)| count(*verdict)).sum();
+    (kinds.into_iter().filter_map(tell).collect(), failed.len() - judged)
 }

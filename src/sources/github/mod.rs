@@ -1,5 +1,6 @@
 //! GitHub's REST API, used sparingly: without a token it allows 60 calls an hour and 10 searches a minute.
 
+pub mod checks;
 mod issues;
 mod timeline;
 

@@ -8,6 +8,7 @@ use crate::sources::ci::FoundBuild;
 use crate::sources::gcs::{self, Place, Storage};
 use crate::sources::{Files, Site, layout};
 use crate::text::encode_path;
+use crate::vocabulary::time;
 
 /// A JUnit file need not be named so, but a large XML file or archive that is not is something else.
 const UNNAMED_JUNIT_BYTES: u64 = 10 << 20;
@@ -54,6 +55,23 @@ async fn at_or_behind(storage: Storage<'_>, place: &Place) -> Result<(Place, Fou
     Err(gravest(errors))
 }
 
+/// With no listing. Whatever is amiss is left for `find` to explain.
+pub async fn peek(storage: Storage<'_>, place: &Place, names: &[&str]) -> Result<FoundBuild, Error> {
+    let mut place = place.clone();
+    if place.path.contains("pr-logs/directory/") {
+        let address = storage.first_line(&place.with_path(format!("{}.txt", place.path))).await?;
+        let target = Place::parse(&address).filter(|target| target.name() == place.name());
+        place = spellings(storage, &[target.ok_or_else(|| gcs::nothing_at(&place))?]).remove(0);
+    }
+    let files = present(storage, &place, names).await;
+    Ok(FoundBuild {
+        build: reference(&place),
+        facts: facts_from_path(&place, &storage.0.site),
+        files,
+        ..FoundBuild::default()
+    })
+}
+
 async fn at(storage: Storage<'_>, place: &Place) -> Result<(Place, FoundBuild), Error> {
     let (root, results) = futures::join!(
         storage.files(place, &[("delimiter", "/")]),
@@ -95,16 +113,20 @@ fn listed(place: &Place, mut files: Files, results: Result<Files, Error>) -> Res
     Ok(found)
 }
 
-/// Listing and reading are separate permissions.
-async fn guessed(storage: Storage<'_>, place: &Place) -> Option<FoundBuild> {
-    let attempts = USUAL_NAMES.map(async |name| {
+async fn present(storage: Storage<'_>, place: &Place, names: &[&str]) -> Files {
+    let attempts = names.iter().map(async |name| {
         let file = storage.file(place, name, 0);
         let opened = file.open(storage.0, &|_| {}).await.whole();
         // Without the right to list, an absent object is refused like a private one.
         let is_absent = opened.is_err_and(|error| matches!(error.cause, Cause::Absent | Cause::Private));
         (!is_absent).then_some(file)
     });
-    let files: Files = futures::future::join_all(attempts).await.into_iter().flatten().collect();
+    futures::future::join_all(attempts).await.into_iter().flatten().collect()
+}
+
+/// Listing and reading are separate permissions.
+async fn guessed(storage: Storage<'_>, place: &Place) -> Option<FoundBuild> {
+    let files = present(storage, place, &USUAL_NAMES).await;
     if files.is_empty() {
         return None;
     }
@@ -114,9 +136,9 @@ async fn guessed(storage: Storage<'_>, place: &Place) -> Option<FoundBuild> {
     Some(FoundBuild { files, gaps: vec![gap], ..FoundBuild::default() })
 }
 
-fn facts_from_path(place: &Place, site: &Site) -> Build {
+pub fn facts_from_path(place: &Place, site: &Site) -> Build {
     let facts = job::facts(place);
-    let hosts = site.hosts.iter().filter(|(_, host)| host.bucket == place.bucket);
+    let hosts = site.hosts.iter().filter(|(name, host)| host.bucket == place.bucket && !name.contains("testgrid"));
     let prow = hosts.min_by_key(|(name, _)| name.contains("gubernator"));
     let url = prow.map(|(name, _)| format!("https://{name}/view/gs/{}/{}", place.bucket, encode_path(&place.path)));
     // The pull requests of an instance's own repository have no folder that names it.
@@ -126,7 +148,9 @@ fn facts_from_path(place: &Place, site: &Site) -> Build {
         repo: facts.repo.or(own_repo).map(Masked::new),
         job: facts.job.map(Masked::new),
         job_folder: facts.job_folder.map(|folder| Masked::new(folder.to_string())),
+        started: job::time_of(&facts.id).and_then(time::format).map(Masked::new),
         id: Some(Masked::new(facts.id)),
+        batch: place.path.contains("pr-logs/pull/batch/"),
         pull: facts.pull,
         ..Build::default()
     }

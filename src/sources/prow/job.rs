@@ -8,7 +8,7 @@ use crate::sources::gcs::{Place, Storage};
 /// Build IDs from here up are snowflakes, which hold a time in milliseconds above their low 22 bits.
 const FIRST_SNOWFLAKE: u64 = 1_000_000_000_000_000_000;
 const HOUR: u64 = 3_600_000 << 22;
-const BUILDS_PER_PULL_JOB: usize = 5;
+const SNOWFLAKE_EPOCH: i64 = 1_288_834_974_657;
 
 /// What a build's path says about it.
 #[derive(Default)]
@@ -48,30 +48,82 @@ fn id_of(name: &str) -> Option<u64> {
     file_name(name.trim_end_matches('/')).trim_end_matches(".txt").parse().ok()
 }
 
-/// Up to `count` builds, newest first: those before `before`, or else the latest. In a folder of
-/// symlinks, the places are still to be followed.
-pub async fn recent(storage: Storage<'_>, job: &Place, before: Option<u64>, count: usize) -> Result<Vec<Place>, Error> {
-    let newest = match before {
-        Some(id) => Some(id.saturating_sub(1)),
+/// When a build with a snowflake for its ID was begun.
+pub fn time_of(id: &str) -> Option<i64> {
+    id.parse::<u64>().ok().filter(|id| *id >= FIRST_SNOWFLAKE).map(|id| (id >> 22) as i64 + SNOWFLAKE_EPOCH)
+}
+
+/// Up to `count` builds, newest first. In a folder of symlinks, the places are still to be followed. `hint` is the ID
+/// of a recent build, which saves a request.
+pub async fn latest(storage: Storage<'_>, job: &Place, hint: Option<u64>, count: usize) -> Result<Vec<Place>, Error> {
+    let newest = match hint {
+        Some(id) => Some(id),
         // It only saves requests, so one that cannot be read loses nothing.
         None => storage.first_line(&job.join("latest-build.txt")).await.ok().and_then(|id| id.parse().ok()),
     };
+    Ok(places(job, ids_back_from(storage, job, newest, None, count).await?.iter().take(count)))
+}
+
+pub async fn before(storage: Storage<'_>, job: &Place, id: u64, count: usize) -> Result<Vec<Place>, Error> {
+    Ok(places(job, ids_back_from(storage, job, Some(id.saturating_sub(1)), Some(id), count).await?.iter().take(count)))
+}
+
+/// Those next after a build of any job, and then those before it. Counters tell nothing of another job's, so for
+/// one of those all are taken as before it.
+pub async fn around(
+    storage: Storage<'_>,
+    job: &Place,
+    id: u64,
+    [later, earlier]: [usize; 2],
+    is_own_job: bool,
+) -> Result<Vec<Place>, Error> {
+    if id < FIRST_SNOWFLAKE && !is_own_job {
+        return latest(storage, job, None, later + earlier).await;
+    }
+    let end = (id >= FIRST_SNOWFLAKE).then(|| id.saturating_add(24 * HOUR));
+    let mut ids = ids_back_from(storage, job, Some(id), end, earlier + 1).await?;
+    ids.retain(|other| *other != id);
+    let at = ids.partition_point(|other| *other > id);
+    Ok(places(job, ids[at.saturating_sub(later)..ids.len().min(at + earlier)].iter()))
+}
+
+/// For a folder that has few.
+pub async fn all(storage: Storage<'_>, job: &Place) -> Result<Vec<Place>, Error> {
+    Ok(places(job, ids_back_from(storage, job, None, None, 0).await?.iter()))
+}
+
+fn places<'a>(job: &Place, ids: impl Iterator<Item = &'a u64>) -> Vec<Place> {
+    ids.map(|id| job.join(&id.to_string())).collect()
+}
+
+/// Newest first, with `count` at or before `newest` if there are as many.
+async fn ids_back_from(
+    storage: Storage<'_>,
+    job: &Place,
+    newest: Option<u64>,
+    end: Option<u64>,
+    count: usize,
+) -> Result<Vec<u64>, Error> {
     // Listings only ascend, so each try reaches further back. Counters have no time, but come in a row.
     let reaches = match newest {
-        Some(FIRST_SNOWFLAKE..) => vec![12 * HOUR, 5 * 24 * HOUR, 100 * 24 * HOUR, u64::MAX],
+        Some(FIRST_SNOWFLAKE..) if job.path.contains("pr-logs/") => {
+            vec![12 * HOUR, 5 * 24 * HOUR, 100 * 24 * HOUR, u64::MAX]
+        }
+        // Few periodics run more than a thousand times in this long, which is one page.
+        Some(FIRST_SNOWFLAKE..) => vec![7 * 24 * HOUR, 100 * 24 * HOUR, u64::MAX],
         _ => vec![2 * count as u64, u64::MAX],
     };
     let mut ids = Vec::new();
     for reach in reaches {
         let oldest = newest.and_then(|newest| reach_back(newest, reach));
-        ids = list_ids(storage, job, oldest, before).await?;
-        if ids.len() >= count || oldest.is_none() {
+        ids = list_ids(storage, job, oldest, end).await?;
+        if ids.iter().filter(|id| Some(**id) <= newest).count() >= count || oldest.is_none() {
             break;
         }
     }
     ids.sort_unstable_by(|a, b| b.cmp(a));
     ids.dedup();
-    Ok(ids.iter().take(count).map(|id| job.join(&id.to_string())).collect())
+    Ok(ids)
 }
 
 /// Names are listed as text, so only IDs of one length make a range.
@@ -98,14 +150,4 @@ async fn list_ids(
     let names = listing.prefixes.iter().chain(listing.items.iter().map(|object| &object.name));
     let wanted = oldest.unwrap_or(0)..before.unwrap_or(u64::MAX);
     Ok(names.filter_map(|name| id_of(name)).filter(|id| wanted.contains(id)).collect())
-}
-
-/// The latest builds of each job that ran on a pull request.
-pub async fn of_pull(storage: Storage<'_>, pull: &Place) -> Result<Vec<Place>, Error> {
-    let started = storage.files(pull, &[("matchGlob", &format!("{}/*/*/started.json", pull.path))]).await?;
-    let folders = started.iter().filter_map(|file| file.path.strip_suffix("/started.json")?.split_once('/'));
-    let mut builds: Vec<(&str, u64)> = folders.filter_map(|(job, id)| Some((job, id.parse().ok()?))).collect();
-    builds.sort_by_key(|&(job, id)| (job, std::cmp::Reverse(id)));
-    let latest = builds.chunk_by(|a, b| a.0 == b.0).flat_map(|of_job| of_job.iter().take(BUILDS_PER_PULL_JOB));
-    Ok(latest.map(|(job, id)| pull.join(&format!("{job}/{id}"))).collect())
 }

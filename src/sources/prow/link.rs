@@ -2,6 +2,7 @@
 
 use crate::model::Error;
 use crate::sources::Site;
+use crate::sources::ci::Many;
 use crate::sources::gcs::Place;
 use crate::sources::link::{Link, refused};
 use crate::sources::site::ProwHost;
@@ -14,9 +15,7 @@ pub enum Meaning {
         within: Option<String>,
     },
     Object(Place),
-    Job(Place),
-    /// Any of these folders may hold the pull request's builds.
-    Pull(Vec<Place>),
+    Many(Many),
 }
 
 /// `None` for a link that has nothing to do with Prow.
@@ -25,17 +24,21 @@ pub fn meaning(link: &Link, site: &Site) -> Option<Result<Meaning, Error>> {
         .or_else(|| of_deck(link, site))
         .or_else(|| of_gubernator(link, site))
         .or_else(|| of_storage(link))
+        .or_else(|| of_testgrid(link, site))
 }
 
 fn of_other_site(link: &Link, site: &Site) -> Option<Result<Meaning, Error>> {
     Some(match (link.scheme.as_str(), link.host.as_str(), &link.segments()[..]) {
         ("gs", bucket, path) => stored(bucket, path),
         ("s3", bucket, path) => Err(in_s3(bucket, path)),
-        (_, "testgrid.k8s.io" | "k8s-testgrid.appspot.com", _) => {
-            Err(refused("A TestGrid link names no build. Click a red cell there, and paste the Prow link that opens."))
+        ("job", ..) => {
+            let folders =
+                |bucket| ["logs", "pr-logs/directory"].map(|kind| Place::new(bucket, format!("{kind}/{}", link.text)));
+            Ok(Meaning::Many(Many::Job(site.buckets().into_iter().flat_map(folders).collect())))
         }
         (_, "github.com", [org, repo, "pull", number, ..]) => {
-            home_of(org, site).and_then(|host| pull(host, org, repo, number))
+            let hosts = home_of(org, site).map_or_else(|| site.hosts.values().collect(), |home| vec![home]);
+            pull(&hosts, org, repo, number)
         }
         _ => return None,
     })
@@ -48,7 +51,7 @@ fn of_deck(link: &Link, site: &Site) -> Option<Result<Meaning, Error>> {
         ["view", "prowjob", job, id] => known_host(link, site).map(|host| by_id(host, job, id)),
         ["view", "gs" | "gcs", bucket, path @ ..] => stored(bucket, path),
         ["job-history", "gs" | "gcs", bucket, path @ ..] | ["job-history", bucket, path @ ..] => {
-            Ok(Meaning::Job(Place { bucket: (*bucket).to_owned(), path: path.join("/") }))
+            Ok(Meaning::Many(Many::Job(vec![Place::new(bucket, path.join("/"))])))
         }
         ["log"] if link.parameter("job").is_some() => {
             known_host(link, site).map(|host| by_id(host, &parameter("job"), &parameter("id")))
@@ -59,9 +62,8 @@ fn of_deck(link: &Link, site: &Site) -> Option<Result<Meaning, Error>> {
             let of_view = Link::parse(&view).ok().and_then(|view| of_deck(&view, site));
             of_view.unwrap_or_else(|| Err(refused("This lens link names no build.")))
         }
-        ["pr-history"] => {
-            known_host(link, site).and_then(|host| pull(host, &parameter("org"), &parameter("repo"), &parameter("pr")))
-        }
+        ["pr-history"] => known_host(link, site)
+            .and_then(|host| pull(&[host], &parameter("org"), &parameter("repo"), &parameter("pr"))),
         [] if site.hosts.contains_key(&link.host) => {
             Err(refused("This is Prow's front page. Open a build there, and paste its link."))
         }
@@ -79,11 +81,22 @@ fn of_gubernator(link: &Link, site: &Site) -> Option<Result<Meaning, Error>> {
         (["pr", path @ .., "build-log.txt"], Some(host)) => {
             stored(&host.bucket, &[&["pr-logs", "pull"], path].concat())
         }
-        (["pr", number], Some(host)) => pull(host, "kubernetes", "kubernetes", number),
-        (["pr", repo, number], Some(host)) => pull(host, "kubernetes", repo, number),
-        (["pr", org, repo, number], Some(host)) => pull(host, org, repo, number),
+        (["pr", number], Some(host)) => pull(&[host], "kubernetes", "kubernetes", number),
+        (["pr", repo, number], Some(host)) => pull(&[host], "kubernetes", repo, number),
+        (["pr", org, repo, number], Some(host)) => pull(&[host], org, repo, number),
         _ => return None,
     })
+}
+
+/// `/DASHBOARD#TAB&options`, on a host whose bucket is known.
+fn of_testgrid(link: &Link, site: &Site) -> Option<Result<Meaning, Error>> {
+    let host = site.hosts.get(&link.host.replace("k8s-testgrid.appspot.com", "testgrid.k8s.io"));
+    let (Some(host), [name]) = (host, &link.segments()[..]) else {
+        let problem = "This names no dashboard of a TestGrid that is known here. Paste a dashboard's link, or a job's.";
+        return link.host.contains("testgrid").then(|| Err(refused(problem)));
+    };
+    let tab = link.fragment().filter(|tab| !tab.is_empty() && tab != "Summary");
+    Some(Ok(Meaning::Many(Many::Dashboard { name: (*name).to_owned(), tab, bucket: host.bucket.clone() })))
 }
 
 /// gcsweb, the JSON API, the Cloud Console and plain downloads.
@@ -123,13 +136,12 @@ fn known_host<'a>(link: &Link, site: &'a Site) -> Result<&'a ProwHost, Error> {
 }
 
 /// The Prow that tests an owner's pull requests.
-fn home_of<'a>(org: &str, site: &'a Site) -> Result<&'a ProwHost, Error> {
+fn home_of<'a>(org: &str, site: &'a Site) -> Option<&'a ProwHost> {
     let is_home = |host: &&ProwHost| {
         let owner = host.repo.as_deref().and_then(|repo| repo.split('/').next());
         owner.is_some_and(|owner| org == owner || org.starts_with(&format!("{owner}-")))
     };
-    let problem = "No Prow is known for this pull request. Click a red check on it, and paste the link that opens.";
-    site.hosts.values().find(is_home).ok_or_else(|| refused(problem))
+    site.hosts.values().find(is_home)
 }
 
 fn by_id(host: &ProwHost, job: &str, id: &str) -> Meaning {
@@ -161,9 +173,16 @@ fn stored(bucket: &str, path: &[&str]) -> Result<Meaning, Error> {
     let name = path[path.len() - 1];
     let end = match layout(path) {
         Some(job) if path.len() == job || path.len() == job + 1 && name == "latest-build.txt" => {
-            return Ok(Meaning::Job(place(job)));
+            return Ok(Meaning::Many(Many::Job(vec![place(job)])));
         }
-        Some(job) if path.len() + 1 == job && path.contains(&"pull") => return Ok(Meaning::Pull(vec![place(job - 1)])),
+        Some(job)
+            if path.len() + 1 == job
+                && path.contains(&"pull")
+                && let Ok(number) = name.parse() =>
+        {
+            let repo = super::job::facts(&place(job - 1).join("job/0")).repo;
+            return Ok(Meaning::Many(Many::Pull { repo, number, folders: vec![place(job - 1)] }));
+        }
         Some(job) if path.len() == job + 1 && name.contains('.') && !path.contains(&"directory") => {
             return Ok(Meaning::Object(place(job + 1)));
         }
@@ -183,13 +202,17 @@ fn stored(bucket: &str, path: &[&str]) -> Result<Meaning, Error> {
 }
 
 /// Prow leaves out the owner, or the whole repository, where it is the instance's own.
-fn pull(host: &ProwHost, org: &str, repo: &str, number: &str) -> Result<Meaning, Error> {
-    number.parse::<u64>().map_err(|_| refused("This link names no pull request."))?;
-    let own = host.repo.as_deref().and_then(|own| own.split_once('/'));
-    let mut folders = vec![format!("{org}_{repo}/")];
-    folders.extend(
-        own.filter(|own| own.0 == org).map(|own| if own.1 == repo { String::new() } else { format!("{repo}/") }),
-    );
-    let place = |folder: &String| Place { bucket: host.bucket.clone(), path: format!("pr-logs/pull/{folder}{number}") };
-    Ok(Meaning::Pull(folders.iter().rev().map(place).collect()))
+fn pull(hosts: &[&ProwHost], org: &str, repo: &str, number: &str) -> Result<Meaning, Error> {
+    let number = number.parse().map_err(|_| refused("This link names no pull request."))?;
+    let mut folders = Vec::new();
+    for host in hosts {
+        let own = host.repo.as_deref().and_then(|own| own.split_once('/')).filter(|own| own.0 == org);
+        let short = own.map(|own| if own.1 == repo { String::new() } else { format!("{repo}/") });
+        for folder in short.into_iter().chain([format!("{org}_{repo}/")]) {
+            let place = Place::new(&host.bucket, format!("pr-logs/pull/{folder}{number}"));
+            folders.extend((!folders.contains(&place)).then_some(place));
+        }
+    }
+    let repo = Some(format!("{org}/{repo}")).filter(|repo| crate::related::repo::is_valid(repo));
+    Ok(Meaning::Many(Many::Pull { repo, number, folders }))
 }

@@ -1,16 +1,19 @@
 //! Prow and Gubernator, whose builds lie in Cloud Storage.
 
 mod build;
-mod job;
+pub mod job;
 pub mod link;
 
-use super::ci::{BuildList, BuildRef, CiSystem, FoundBuild, ListOf, Target};
+pub use build::facts_from_path;
+
+use super::ci::{BuildRef, CiSystem, FoundBuild, Target};
 use super::gcs::{self, Place, Storage};
 use super::link::{Link, refused};
 use super::{Files, Platform};
 use crate::labels::file_name;
 use crate::model::{Cause, Error};
 use async_trait::async_trait;
+use futures::stream::{FuturesOrdered, StreamExt};
 use link::Meaning;
 use std::rc::Rc;
 
@@ -24,7 +27,7 @@ impl CiSystem for Prow {
         link::meaning(link, &self.platform.site).is_some()
     }
 
-    async fn resolve(&self, link: &Link, count: usize) -> Result<Target, Error> {
+    async fn resolve(&self, link: &Link) -> Result<Target, Error> {
         let storage = self.storage();
         match link::meaning(link, &self.platform.site).ok_or_else(|| refused("This is no link into Prow."))?? {
             Meaning::Build { places, within } => {
@@ -41,20 +44,17 @@ impl CiSystem for Prow {
                 let (folder, name) = object.path.rsplit_once('/').unwrap_or(("", &object.path));
                 Ok(Target::Files(vec![storage.file(&object.with_path(folder), name, 0)]))
             }
-            Meaning::Job(folder) => {
-                let of = ListOf::Job(file_name(&folder.path).to_owned());
-                self.list(of, &[folder], async |folder| job::recent(storage, folder, None, count).await).await
-            }
-            Meaning::Pull(folders) => {
-                let of = ListOf::Pull(file_name(&folders[0].path).to_owned());
-                self.list(of, &folders, async |folder| job::of_pull(storage, folder).await).await
-            }
+            Meaning::Many(many) => Ok(Target::Many(many)),
         }
     }
 
     async fn build(&self, build: &BuildRef) -> Result<FoundBuild, Error> {
         let (_, found) = build::find(self.storage(), &[place_of(build)?]).await?;
         Ok(found)
+    }
+
+    async fn peek(&self, build: &BuildRef, names: &[&str]) -> Result<FoundBuild, Error> {
+        build::peek(self.storage(), &place_of(build)?, names).await
     }
 
     async fn all_files(&self, build: &BuildRef) -> Result<Files, Error> {
@@ -70,7 +70,7 @@ impl CiSystem for Prow {
         let (Some(folder), Ok(id)) = (facts.job_folder, facts.id.parse()) else {
             return Err(refused("This build's path does not say which job it belongs to."));
         };
-        Ok(job::recent(self.storage(), &folder, Some(id), count).await?.iter().map(reference).collect())
+        Ok(job::before(self.storage(), &folder, id, count).await?.iter().map(reference).collect())
     }
 }
 
@@ -78,29 +78,28 @@ impl Prow {
     fn storage(&self) -> Storage<'_> {
         Storage(&self.platform)
     }
-
-    /// Tries each spelling of the folders until one has builds.
-    async fn list(
-        &self,
-        of: ListOf,
-        folders: &[Place],
-        builds_in: impl AsyncFn(&Place) -> Result<Vec<Place>, Error>,
-    ) -> Result<Target, Error> {
-        let mut errors = Vec::new();
-        for folder in spellings(self.storage(), folders) {
-            match builds_in(&folder).await {
-                Ok(builds) if builds.is_empty() => errors.push(gcs::nothing_at(&folder)),
-                Ok(builds) => {
-                    return Ok(Target::List(BuildList { of, builds: builds.iter().map(reference).collect() }));
-                }
-                Err(error) => errors.push(error),
-            }
-        }
-        Err(gravest(errors))
-    }
 }
 
-fn reference(place: &Place) -> BuildRef {
+/// The first of the folders, in any spelling, that has something. They are all tried at once.
+pub async fn first_with<T>(
+    storage: Storage<'_>,
+    folders: &[Place],
+    list: impl AsyncFn(&Place) -> Result<Vec<T>, Error>,
+) -> Result<(Place, Vec<T>), Error> {
+    let (spellings, mut errors) = (spellings(storage, folders), Vec::new());
+    let mut lists: FuturesOrdered<_> =
+        spellings.iter().map(async |folder| (folder.clone(), list(folder).await)).collect();
+    while let Some((folder, listed)) = lists.next().await {
+        match listed {
+            Ok(all) if all.is_empty() => errors.push(gcs::nothing_at(&folder)),
+            Ok(all) => return Ok((folder, all)),
+            Err(error) => errors.push(error),
+        }
+    }
+    Err(gravest(errors))
+}
+
+pub fn reference(place: &Place) -> BuildRef {
     BuildRef { id: file_name(&place.path).to_owned(), link: Some(place.to_string()) }
 }
 

@@ -34,7 +34,7 @@ const KEYS: [(&str, &str); 14] = [
     ("/", "Filter the cards or the files, or search the log"),
     ("s", "Search the whole build"),
     ("j k", "Next and previous row, or line"),
-    ("Enter", "Open or close a row"),
+    ("Enter", "Open or close a row, or expand the marked line"),
     ("Ctrl+C", "Copy the selected or marked lines"),
     ("x", "Expand or collapse all cards"),
     ("n N", "Next and previous match"),

@@ -51,9 +51,12 @@ pub fn view(state: &List, snapshot: &Snapshot, setting: &Shared<Setting>, on: &C
         if snapshot.matching < overview.failures {
             <p class="why" role="status">{format!("{} of {} match the filter.", thousands(snapshot.matching as u64), counted(overview.failures, "failure"))}</p>
         }
+        if let (Some(label), true) = (&overview.digest, has_tools) {
+            <div class="tools">{actions.button("", label.clone(), Action::Ask(Request::Markdown(Scope::Digest)))}</div>
+        }
         <div class="groups">{sections}</div>
         if snapshot.unlisted > 0 { {more(None, format!("Show more ({})", counted(snapshot.unlisted, noun)))} }
-        if has_tools { {lookups(snapshot, actions)} }
+        if has_tools { {lookups(snapshot, actions)} } else if overview.may_read_further { <p class="lookups">{further(actions)}</p> }
         if overview.failures == 0 && overview.footnotes.is_empty() && snapshot.has_log && !snapshot.is_interim {
             <p class="notice">{"There are no failure cards. You can still "}<a href="#log=">{"read the log"}</a>{", or "}<a href="#log=&errors=">{"only its errors"}</a>{"."}</p>
         }
@@ -86,6 +89,7 @@ fn lookups(snapshot: &Snapshot, actions: &Actions) -> Html {
                 <button class="link">{"Set"}</button>
             </form>
             <span key="copy">{actions.button("link", "Copy the report as Markdown", Action::Ask(Request::Markdown(Scope::Report)))}</span>
+            <span key="further">{snapshot.overview.may_read_further.then(|| further(actions))}</span>
             <span key="busy" role="status">{for busy}</span>
             <div key="consent" class="consent">{consent.map(|consent| fold("", "Search online for more issues".into(), false, consent))}</div>
         </div>
@@ -93,6 +97,10 @@ fn lookups(snapshot: &Snapshot, actions: &Actions) -> Html {
         if let Some(error) = &lookups.token_refusal { {stopped(error, actions)} }
         {large_logs(lookups.unread_log_bytes, actions.button("", "Download and search them", Action::Ask(Request::FetchLargeLogs)))}
     </> }
+}
+
+fn further(actions: &Actions) -> Html {
+    actions.button("link", "Read further back", Action::ReadFurther)
 }
 
 fn stopped(error: &Error, actions: &Actions) -> Html {

@@ -46,10 +46,10 @@ pub fn label(files: &Picked) -> String {
     }
 }
 
-/// One line with no spaces is a link; anything else is a log.
+/// Nothing but links is links, and anything else is a log.
 pub fn from_text(text: &str) -> Intake {
-    if text.contains("://") && !text.trim().contains(char::is_whitespace) {
-        return Intake::Url(text.trim().to_owned());
+    if !text.trim().is_empty() && text.split_whitespace().all(|word| word.contains("://")) {
+        return Intake::Url(text.split_whitespace().collect::<Vec<_>>().join(" "));
     }
     let blob = Blob::new_with_str_sequence(&Array::of1(&text.into())).unwrap_throw();
     Intake::Files(vec![("pasted text".to_owned(), blob)])

@@ -1,11 +1,12 @@
 //! Where the user was in the files and the logs. It outlives their tabs.
 
 use super::route::Route;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 
 #[derive(Default)]
 pub struct Memory {
+    pub wraps: Cell<bool>,
     pub toggled_folders: RefCell<BTreeSet<String>>,
     /// For each document that was left, its view then and its top line.
     places: RefCell<Vec<(Route, u32)>>,

@@ -132,9 +132,9 @@ pub fn query() -> String {
 pub fn input() -> Option<Input> {
     let query = parameters(&query());
     let served = || Input::Served(base().trim_end_matches("index.html").to_owned());
-    query
-        .get("url")
-        .map(Input::Url)
+    let links: Vec<String> = query.get_all("url").iter().filter_map(|link| link.as_string()).collect();
+    (!links.is_empty())
+        .then(|| Input::Url(links.join(" ")))
         .or(query.has("example").then_some(Input::Example))
         .or(query.has("inputs").then(served))
 }

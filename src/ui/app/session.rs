@@ -121,7 +121,7 @@ impl Component for Session {
             }
         }
         if old.status != context.props().status || old.route != context.props().route {
-            self.fetch_source(context.props());
+            self.attend(self.list.current, context);
         }
         // It may have been refused for want of this token.
         self.refusal.take_if(|_| old.token != context.props().token);
@@ -247,9 +247,10 @@ impl Session {
         route::replace_address(&self.list.route().href());
     }
 
-    fn fetch_source(&self, props: &Props) {
-        if let (Some(engine), Some(id), Status::Ready) = (&props.engine, self.list.current, &props.status) {
-            engine.tell(&Request::ShowSource { id, is_asked: false });
+    fn attend(&self, opened: Option<FailureId>, context: &Context<Self>) {
+        let props = context.props();
+        if let (Some(engine), Some(id), Status::Ready) = (&props.engine, opened, &props.status) {
+            engine.ask(&Request::Attend(id), context.link().callback(Msg::Answered));
         }
     }
 
@@ -269,7 +270,6 @@ impl Session {
         let props = context.props();
         let setting = Setting {
             repo: snapshot.overview.repo.clone(),
-            runs: snapshot.overview.runs.clone(),
             issues: if props.engine.is_some() { snapshot.lookups.issues.clone() } else { Lookup::Idle },
             has_links: props.given.addressed.is_some(),
             actions: Actions(props.engine.as_ref().map(|_| self.act.clone())),
@@ -346,9 +346,22 @@ impl Session {
             Action::Toggle { id, open } => {
                 self.list.set_open(id, open);
                 self.note_list();
-                self.fetch_source(context.props());
+                self.attend(self.list.current, context);
             }
-            Action::ToggleGroup { id, open } => self.list.set_group_open(id, open),
+            Action::ToggleGroup { id, open } => {
+                self.list.set_group_open(id, open);
+                self.attend(Some(id).filter(|_| open && !self.has_tabs(context.props())), context);
+            }
+            Action::ShowIn(build, document, line) => {
+                let route = Route::viewing(document, line.map(|line| (line, line)));
+                let _ = window()
+                    .location()
+                    .assign(&(route::address_of(Some(&Input::Url(build.to_string()))) + &route.href()));
+            }
+            Action::ReadFurther => {
+                given.choices.borrow_mut().doublings += 1;
+                command.emit(Command::Retry);
+            }
             Action::Copy(text, what) => command.emit(Command::Copy(text, what)),
             Action::CopyLink(id) => {
                 let address =
@@ -370,10 +383,7 @@ impl Session {
 
     fn press(&mut self, key: &str, context: &Context<Self>) {
         let props = context.props();
-        if !self.has_tabs(props) {
-            return;
-        }
-        let shows_cards = matches!(props.route, Route::Failures(..));
+        let shows_cards = matches!(props.route, Route::Failures(..)) || !self.has_tabs(props);
         match key {
             "/" if shows_cards => (self.list.has_filtered, self.arrival) = (true, Some(Arrival::Filter)),
             "/" if matches!(props.route, Route::Files(_)) => dom::select("#filter"),
@@ -382,6 +392,7 @@ impl Session {
             "j" | "k" if shows_cards => {
                 dom::focus_next(".group > details > .row, .group > article .row, [open] > .members .row", key == "j")
             }
+            _ if !self.has_tabs(props) => {}
             _ => {
                 let tab = key.parse::<usize>().ok().and_then(|number| self.tab_routes().into_iter().nth(number - 1));
                 tab.into_iter().for_each(|route| props.command.emit(Command::Go(route)));
@@ -403,7 +414,7 @@ impl Session {
 
     /// A list of builds has no files, and without a worker there is no way to them.
     fn has_tabs(&self, props: &Props) -> bool {
-        props.engine.is_some() && self.snapshot.as_ref().is_some_and(|snapshot| snapshot.overview.grid.is_none())
+        props.engine.is_some() && self.snapshot.as_ref().is_some_and(|snapshot| snapshot.overview.jobs.is_none())
     }
 
     fn tab_routes(&self) -> [Route; 4] {

@@ -21,7 +21,7 @@ pub fn opener(url: &str, on: &Callback<Intake>) -> Html {
             <form key={url} onsubmit={dom::on_submit("#url", on.reform(Intake::Url))}>
                 <label for="url" class="unseen">{"Build URL"}</label>
                 <input id="url" type="text" inputmode="url" required=true autocomplete="off" spellcheck="false"
-                    ~defaultValue={url.to_owned()} placeholder="Build URL: Prow, Gubernator, gcsweb, gs://…" />
+                    ~defaultValue={url.to_owned()} placeholder="A build, a pull request, jobs or a TestGrid dashboard" />
                 <button class="primary">{"Open"}</button>
             </form>
             <label key="files" class="button">{"Choose files"}<input type="file" multiple=true class="unseen" {onchange} /></label>

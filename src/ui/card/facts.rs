@@ -10,13 +10,12 @@ use crate::ui::{Action, fold, list, text};
 use yew::prelude::*;
 
 pub fn of(card: &Card, setting: &Setting) -> Html {
-    let id = Some(card.failure.id);
     let items = |topic: Topic| -> &[Phrase] {
         card.facts.iter().find(|fact| fact.topic == topic).map_or(&[], |fact| &fact.items)
     };
-    let drawn = |topic: Topic| phrases(topic, items(topic), id, setting);
+    let drawn = |topic: Topic| phrases(topic, items(topic), setting);
     let since = items(Topic::Since).split_first().map(|(builds, changes)| {
-        html! { <>{phrase(builds, id, setting)}{phrases(Topic::Changes, changes, id, setting)}</> }
+        html! { <>{phrase(builds, setting)}{phrases(Topic::Changes, changes, setting)}</> }
     });
     let rows = [
         ("At", drawn(Topic::At).map(|place| html! { <>{place}{snippet(card)}</> })),
@@ -24,8 +23,11 @@ pub fn of(card: &Card, setting: &Setting) -> Html {
         // The summary has its words.
         ("Cause", card.failure.cause.as_ref().map(|cause| setting.actions.place(&cause.source, cause.line))),
         ("Clues", drawn(Topic::Clues)),
-        ("History", drawn(Topic::History)),
+        // A presubmit's is in the summary.
+        ("History", drawn(Topic::History).filter(|_| items(Topic::Runs).is_empty())),
+        ("Runs", drawn(Topic::Runs)),
         ("Since", since),
+        ("Retest", drawn(Topic::Retest)),
         ("Sippy", drawn(Topic::Sippy)),
         ("Issues", Some(html! { <>{drawn(Topic::Issues)}{search(card, setting)}{drawn(Topic::Search)}</> })),
         ("Changes", drawn(Topic::Changes)),

@@ -4,19 +4,18 @@ mod buttons;
 mod facts;
 pub mod message;
 
-use super::phrase::phrase;
+use super::phrase::{phrase, without_links};
 use super::{Action, Actions, Shared, fold, problem, text, timeline};
 use crate::labels::duration_label;
 use crate::model::card::Card;
-use crate::model::{Kind, Masked, Run, Status, Step};
+use crate::model::{Kind, Masked, Status, Step};
 use crate::protocol::Lookup;
 use yew::prelude::*;
 
 /// What all cards of a report share.
-#[derive(Default, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Setting {
     pub repo: Option<Masked>,
-    pub runs: Vec<Run>,
     pub issues: Lookup,
     /// The input has an address, so its cards do too.
     pub has_links: bool,
@@ -32,6 +31,7 @@ pub struct Props {
 
 #[component]
 pub fn FailureCard(Props { card, setting, open }: &Props) -> Html {
+    let setting = &Setting { actions: setting.actions.within(card.elsewhere.as_ref()), ..(**setting).clone() };
     let (failure, actions) = (&card.failure, &setting.actions);
     let raw = html! { <pre tabindex="0">{&failure.message}</pre> };
     let says_more = !failure.message.is_empty() && !message::is_within(&failure.message, &failure.headline);
@@ -76,12 +76,13 @@ fn summary(card: &Card, setting: &Setting) -> Html {
             Some(cause) => text("reason cause", cause),
             None => text("reason headline", &failure.headline),
         }}
-        <span class="badges">{phrase(&card.badges, None, setting)}{seconds.map(|seconds| text("time", duration_label(seconds)))}</span>
+        <span class="badges">{phrase(&card.badges, setting)}{seconds.map(|seconds| text("time", duration_label(seconds)))}</span>
         <span class="which">
             <span class="name">{name(card)}</span>
             {failure.step.as_ref().map(|step| text("during", format!("during: {step}")))}
         </span>
         {cause.map(|_| problem::saw("it saw: ", &failure.headline))}
+        if !card.note.is_empty() { <span class="remark">{phrase(&without_links(&card.note), setting)}</span> }
         {clue.map(|clue| html! { <span class="saw first-clue">{"clue: "}<code>{&clue.gist}</code></span> })}
     </> }
 }

@@ -14,7 +14,8 @@ impl LogView {
         (self.pane, self.download, self.to_reveal) = (None, None, None);
         self.window = Window::default();
         // Merged lines are few and long, and are read one by one.
-        self.wraps = matches!(props.view.document, Document::Follow(_) | Document::NewLines);
+        self.wraps =
+            props.memory.wraps.get() || matches!(props.view.document, Document::Follow(_) | Document::NewLines);
         self.scroller.rows = 0;
         self.scroller.show(0, 0);
         // A mark does not bring back a line that the filters hide.

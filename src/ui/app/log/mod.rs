@@ -24,6 +24,7 @@ use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
 use rows::Line;
 use scroller::Scroller;
+use wasm_bindgen::JsCast;
 use window::Window;
 use yew::prelude::*;
 
@@ -72,6 +73,10 @@ pub enum Msg {
     ToggleWrap,
     ToggleTools,
     MarkAll,
+    ExpandMarked,
+    /// The mouse button, on the lines' text or elsewhere.
+    Pressed(bool),
+    Released(MouseEvent),
     /// The browser's own command.
     Copy(Event),
     CopyMarked,
@@ -104,6 +109,7 @@ pub struct LogView {
     download: Option<Download>,
     /// On a narrow screen.
     shows_all_tools: bool,
+    is_dragging: bool,
     /// A row that must be brought into view once it is drawn, since wrapped rows have unknown heights.
     to_reveal: Option<u32>,
     ordinal: Option<u32>,
@@ -128,9 +134,17 @@ impl Component for LogView {
         });
         let copy = link.callback(Msg::Copy);
         let copies = dom::listen("copy", move |event| copy.emit(event.clone()));
+        let (pressed, released) = (link.callback(Msg::Pressed), link.callback(Msg::Released));
+        let presses = dom::listen("mousedown", move |press| {
+            pressed.emit(dom::is_within(press, ".lines .line") && !dom::is_within(press, ".gutter, button"))
+        });
+        let releases = dom::listen("mouseup", move |release| released.emit(release.clone().unchecked_into()));
         let resizes = EventListener::new(&gloo::utils::window(), "resize", move |_| resized.emit(()));
-        let mut log =
-            Self { on_answer: link.callback(Msg::Heard), _listeners: vec![keys, copies, resizes], ..Self::default() };
+        let mut log = Self {
+            on_answer: link.callback(Msg::Heard),
+            _listeners: vec![keys, copies, resizes, presses, releases],
+            ..Self::default()
+        };
         log.load(props, Picked::new());
         log
     }
@@ -201,10 +215,21 @@ impl Component for LogView {
             }
             Msg::ToggleWrap => {
                 self.wraps = !self.wraps;
+                props.memory.wraps.set(self.wraps);
                 self.scroller.show(self.scroller.anchor, 0);
             }
             Msg::ToggleTools => self.shows_all_tools = !self.shows_all_tools,
             Msg::MarkAll => self.mark(self.pane.as_ref().map(|pane| (1, pane.lines)), props),
+            Msg::ExpandMarked => props.lines.iter().for_each(|(line, _)| _ = self.ask(props, &Request::Expand(*line))),
+            Msg::Pressed(is_on_text) => {
+                self.is_dragging = is_on_text;
+                return false;
+            }
+            Msg::Released(release) => {
+                let lines = self.scroller.node.cast().filter(|_| std::mem::take(&mut self.is_dragging));
+                lines.and_then(|lines| selection::end_on_line(&lines, &release));
+                return false;
+            }
             Msg::Copy(event) => self.copy(&event, props),
             Msg::CopyMarked => self.copy_marked(props),
             Msg::Download => match &self.download {
@@ -272,7 +297,10 @@ impl Component for LogView {
         let not_text = self.pane.as_ref().filter(|pane| pane.content != Content::Text);
         let onkeydown = link.batch_callback(|key: KeyboardEvent| {
             let is_all = key.key() == "a" && (key.ctrl_key() || key.meta_key());
-            is_all.then(|| key.prevent_default()).map(|()| Msg::MarkAll)
+            let is_expand = key.key() == "Enter" && !dom::is_within(&key, "a, button");
+            (is_all || is_expand)
+                .then(|| key.prevent_default())
+                .map(|()| if is_all { Msg::MarkAll } else { Msg::ExpandMarked })
         });
         let digits = self.pane.as_ref().map_or(1, |pane| pane.lines.to_string().len());
         html! {

@@ -2,7 +2,7 @@
 
 use crate::ui::app::dom;
 use wasm_bindgen::JsCast;
-use web_sys::{Element, Node, Range};
+use web_sys::{Element, MouseEvent, Node, Range};
 
 /// A row's index, and how many bytes of its text come before.
 pub type End = (u32, u32);
@@ -34,6 +34,29 @@ fn end_in(row: &Node, container: &Node, offset: u32) -> Option<End> {
         _ => u32::MAX,
     };
     Some((row.unchecked_ref::<Element>().get_attribute("data-row")?.parse().ok()?, column))
+}
+
+/// A drag that ends off the text leaves a selection's end anywhere in the page. This puts it on the nearest line.
+pub fn end_on_line(lines: &Element, release: &MouseEvent) -> Option<()> {
+    let (selection, bounds) = (dom::selection()?, lines.get_bounding_client_rect());
+    let (x, y) = (f64::from(release.client_x()), f64::from(release.client_y()));
+    let (right, bottom) =
+        (bounds.left() + f64::from(lines.client_width()), bounds.top() + f64::from(lines.client_height()));
+    let row_of = |node: Node| {
+        node.dyn_ref().cloned().or(node.parent_element()).and_then(|own: Element| own.closest("[data-row]").ok()?)
+    };
+    let is_inside = (bounds.left()..right).contains(&x) && (bounds.top()..bottom).contains(&y);
+    let start = row_of(selection.anchor_node()?)?;
+    if is_inside && selection.focus_node().and_then(row_of).is_some() {
+        return None;
+    }
+    let level = y.clamp(bounds.top() + 1.0, bottom - 1.0);
+    let all = lines.query_selector_all("[data-row]:not(.parked) .text").ok()?;
+    let mut texts = (0..all.length()).filter_map(|at| all.get(at)).map(JsCast::unchecked_into::<Element>);
+    let nearest = texts.rfind(|text| text.get_bounding_client_rect().top() <= level)?;
+    let is_upward = start.compare_document_position(&nearest) & Node::DOCUMENT_POSITION_PRECEDING != 0
+        || start.contains(Some(&nearest)) && x < bounds.left();
+    selection.extend_with_offset(&nearest, if is_upward { 0 } else { nearest.child_nodes().length() }).ok()
 }
 
 pub fn is_empty() -> bool {

@@ -1,0 +1,96 @@
+//! Finds the job that runs a presubmit's tests on the base branch, and reads its builds around the presubmit.
+
+use super::presubmit::unlisted;
+use super::tests;
+use crate::investigate::history::RunRecord;
+use crate::lookups::runs::{Green, RunReader, Runs};
+use crate::lookups::{Context, jobs};
+use crate::model::{Error, Mark, Masked, Outcome};
+use crate::related::repo::KUBERNETES;
+use crate::sources::ci::BuildRef;
+use crate::sources::gcs::{Place, Storage};
+use crate::sources::prow::{self, job};
+
+const CANDIDATES: usize = 3;
+/// One after the presubmit and two before it tell whether the branch was broken.
+const FIRST_RUNS: [usize; 2] = [1, 2];
+/// A broken branch is followed back to its last pass in steps of this many, and at least this far.
+const STEP: usize = 3;
+const DEEPEST: usize = 24;
+
+/// None, if there is no such job.
+pub(super) async fn runs(context: &Context<'_>, own: &RunRecord, place: &Place, reader: &RunReader<'_>) -> Runs {
+    let (folder, builds) = match find(context, own, place, reader).await {
+        Ok(Some(found)) => found,
+        Ok(None) => return Runs::default(),
+        Err(error) => return Runs { records: Vec::new(), gaps: vec![unlisted("The base branch's jobs", &error)] },
+    };
+    let (reader, mut runs) = (reader.with(Green::ResultAndCommit), Runs::default());
+    let (first, rest) = builds.split_at(builds.len().min(FIRST_RUNS.iter().sum()));
+    for builds in [first].into_iter().chain(rest.chunks(STEP)) {
+        let more = reader.read_all(builds, &context.listener).await;
+        runs.records.extend(more.records);
+        runs.gaps.extend(more.gaps);
+        let is_settled = |test| {
+            runs.records
+                .iter()
+                .rev()
+                .map(|record| record.mark(&test))
+                .find(|mark| mark.counts())
+                .map(|mark| mark == Mark::Passed)
+        };
+        let settled: Vec<bool> = tests(context).filter_map(is_settled).collect();
+        if !settled.is_empty() && !settled.contains(&false) || settled.is_empty() && runs.records.len() > STEP {
+            break;
+        }
+    }
+    runs.records.iter_mut().for_each(|record| record.run.job = Masked::new(folder.name()));
+    runs
+}
+
+async fn find(
+    context: &Context<'_>,
+    own: &RunRecord,
+    place: &Place,
+    reader: &RunReader<'_>,
+) -> Result<Option<(Place, Vec<BuildRef>)>, Error> {
+    let storage = Storage(context.platform);
+    let logs = place.with_path(format!("{}logs", &place.path[..place.path.find("pr-logs/").unwrap_or(0)]));
+    let configured = context.platform.site.base_jobs.get(own.run.job.as_str());
+    let candidates = match configured {
+        Some(name) => vec![logs.join(name)],
+        None => jobs::like(context.platform, &logs, &own.run.job, own.facts.branch.as_deref()).await?,
+    };
+    for folder in candidates.into_iter().take(CANDIDATES) {
+        let (id, counts) = (place.name().parse().unwrap_or(0), [FIRST_RUNS[0], DEEPEST.max(context.options.history)]);
+        let builds: Vec<BuildRef> =
+            job::around(storage, &folder, id, counts, false).await?.iter().map(prow::reference).collect();
+        if configured.is_some() || is_proved(own, &builds, &reader.with(Green::Tests)).await? {
+            return Ok(Some((folder, builds)));
+        }
+    }
+    Ok(None)
+}
+
+/// By the first of its builds that ran any test: the same repository and branch, and some of the same tests.
+async fn is_proved(own: &RunRecord, builds: &[BuildRef], reader: &RunReader<'_>) -> Result<bool, Error> {
+    for build in builds.iter().take(STEP) {
+        let (record, gap) = reader.read(build).await;
+        if let Some(gap) = gap.filter(|gap| gap.error.cause.may_pass()) {
+            return Err(gap.error);
+        }
+        let (theirs, ours) = (&record.facts, &own.facts);
+        let tests_kubernetes = theirs.kubernetes_commit.is_some() && ours.repo.as_deref() == Some(KUBERNETES);
+        let differ = |a: &Option<_>, b: &Option<_>| a.is_some() && b.is_some() && a != b;
+        if !tests_kubernetes && (differ(&theirs.repo, &ours.repo) || differ(&theirs.branch, &ours.branch)) {
+            return Ok(false);
+        }
+        let shares_tests = own.failed.iter().any(|past| record.mark(&past.as_test()).counts())
+            || !own.passed.is_disjoint(&record.passed)
+            || !own.whole_suites.is_disjoint(&record.whole_suites);
+        if shares_tests || record.run.result == Outcome::Passed || !record.passed.is_empty() {
+            return Ok(shares_tests);
+        }
+    }
+    Ok(false)
+}
