@@ -36,9 +36,6 @@ export async function pull(world) {
   let hours = 0;
   const put = (folder, job, options) => {
     const url = putBuild(world.storage, `logs/${folder}/${job}/${buildId((hours += 0.01))}`, { base: 1, push: 7, ...options });
-    const finished = `${url.slice(5)}/finished.json`;
-    const revision = options.pull ? commit(7) : "main";
-    world.storage.objects.set(finished, JSON.stringify({ ...JSON.parse(world.storage.objects.get(finished)), revision }));
     if (options.pull) world.storage.objects.set(`logs/pr-logs/directory/${job}/${buildId(hours)}.txt`, url);
     return url;
   };

@@ -67,14 +67,14 @@ fn JobRow(Props { grid, actions, is_open }: &Props) -> Html {
     </> }
 }
 
-pub fn jobs(grids: &[Grid], all: usize, actions: &Actions) -> Html {
+pub fn jobs(grids: &[Grid], most: usize, all: usize, actions: &Actions) -> Html {
     let marks = [Mark::Passed, Mark::Failed, Mark::Differed, Mark::Flaked, Mark::Outage, Mark::NotRun, Mark::Unread];
     let legend = list("legend", marks.map(|mark| html! { <><span class={runs::class_of(mark)} />{mark.label()}</> }));
     let row = |grid: &Grid| html! { <li key={grid.job.name.to_string()}><JobRow grid={grid.clone()} actions={actions.clone()} is_open={all == 1} /></li> };
     html! {
         <section class="panel">
             <h2>{"Jobs"}</h2>
-            <ul class="jobs">{for grids.iter().map(row)}</ul>
+            <ul class="jobs">{for grids.iter().take(most).map(row)}</ul>
             if all > grids.len() { <p class="why">{format!("And {}, with fewer failures.", counted(all - grids.len(), "more job"))}</p> }
             {legend.filter(|_| grids.iter().any(|grid| grid.runs.len() > 1))}
         </section>

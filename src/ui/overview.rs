@@ -47,7 +47,8 @@ pub fn timeline(overview: &Overview, setting: &Setting) -> Option<Html> {
     Some(fold("chart", "Timeline".into(), is_open, timeline::draw(timeline, &setting.actions)))
 }
 
-pub fn footnotes(overview: &Overview, setting: &Setting) -> Html {
+/// Of a survey's jobs, only `most_jobs` are drawn yet.
+pub fn footnotes(overview: &Overview, most_jobs: usize, setting: &Setting) -> Html {
     let panel = |Footnote { topic, title, is_prominent, items }: &Footnote| {
         Some(fold("panel", title.into(), *is_prominent, phrases(*topic, items, setting)?))
     };
@@ -56,7 +57,7 @@ pub fn footnotes(overview: &Overview, setting: &Setting) -> Html {
         fold("raw", title.into(), false, names)
     });
     html! { <>
-        if let Some((jobs, all)) = &overview.jobs { {grid::jobs(jobs, *all, &setting.actions)} }
+        if let Some((jobs, all)) = &overview.jobs { {grid::jobs(jobs, most_jobs, *all, &setting.actions)} }
         {for overview.footnotes.iter().filter_map(panel)}
         {folded}
     </> }

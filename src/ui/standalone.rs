@@ -34,7 +34,7 @@ fn Standalone(Props { report, cards }: &Props) -> Html {
             {overview::warnings(&overview, &setting)}
             {overview::timeline(&overview, &setting)}
             <div class="groups">{for cards.chunk_by(|a, b| a.failure.group == b.failure.group).map(group)}</div>
-            {overview::footnotes(&overview, &setting)}
+            {overview::footnotes(&overview, usize::MAX, &setting)}
         </main>
     }
 }

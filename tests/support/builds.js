@@ -26,7 +26,7 @@ export function putBuild(storage, folder, { tests, hours = 0, pull, files = {}, 
   const refs = { org: "acme", repo: "fleet", base_sha: commit(base), pulls: pull && [{ number: pull, sha: commit(push) }] };
   const all = {
     "started.json": JSON.stringify({ timestamp: 1798884000 + hours * 3600 }),
-    "finished.json": JSON.stringify({ timestamp: 1798884090 + hours * 3600, result: result ?? (failed ? "FAILURE" : "SUCCESS") }),
+    "finished.json": JSON.stringify({ timestamp: 1798884090 + hours * 3600, result: result ?? (failed ? "FAILURE" : "SUCCESS"), revision: pull ? commit(push) : "main" }),
     "prowjob.json": JSON.stringify({ metadata: { annotations }, spec: { job: folder.split("/").at(-2), refs }, status: {} }),
     "build-log.txt": { gzip: gzipSync("setting up\nrunning the tests\ndone\n") },
     ...(tests && { "artifacts/e2e/junit_01.xml": junit(tests, 'STEP: Creating namespace "van-4817" @ 01/02/27 10:00:00.000') }),

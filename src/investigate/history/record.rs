@@ -9,7 +9,6 @@ use serde::{Deserialize, Serialize};
 /// This many tests with one symptom are an outage rather than each test's own failure.
 const OUTAGE_TESTS: usize = 5;
 
-/// A finished build's is cached, if all of it was read.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct RunRecord {
     pub run: Run,
@@ -59,6 +58,11 @@ impl PastFailure {
 }
 
 impl RunRecord {
+    /// Reading the build again would give the same.
+    pub fn is_final(&self) -> bool {
+        self.is_whole && !matches!(self.run.result, Outcome::Running | Outcome::Unknown)
+    }
+
     /// Whether it tells how the test with this ID fared.
     pub fn names(&self, test_id: u64) -> bool {
         self.passed.contains(&test_id) || self.failed.iter().any(|past| past.test_id == test_id)

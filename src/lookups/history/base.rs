@@ -12,8 +12,8 @@ use crate::sources::gcs::{Place, Storage};
 use crate::sources::prow::{self, job};
 
 const CANDIDATES: usize = 3;
-/// One after the presubmit and two before it tell whether the branch was broken.
-const FIRST_RUNS: [usize; 2] = [1, 2];
+/// Of the branch's runs after the presubmit.
+const LATER_RUNS: usize = 1;
 /// A broken branch is followed back to its last pass in steps of this many, and at least this far.
 const STEP: usize = 3;
 const DEEPEST: usize = 24;
@@ -25,8 +25,11 @@ pub(super) async fn runs(context: &Context<'_>, own: &RunRecord, place: &Place, 
         Ok(None) => return Runs::default(),
         Err(error) => return Runs { records: Vec::new(), gaps: vec![unlisted("The base branch's jobs", &error)] },
     };
-    let (reader, mut runs) = (reader.with(Green::ResultAndCommit), Runs::default());
-    let (first, rest) = builds.split_at(builds.len().min(FIRST_RUNS.iter().sum()));
+    // The first was read whole for the proof, and the one after it is from before the presubmit.
+    let (proof, rest) = builds.split_at(builds.len().min(1));
+    let (first, rest) = rest.split_at(rest.len().min(LATER_RUNS));
+    let mut runs = reader.with(Green::Tests).read_all(proof, &context.listener).await;
+    let reader = reader.with(Green::ResultAndCommit);
     for builds in [first].into_iter().chain(rest.chunks(STEP)) {
         let more = reader.read_all(builds, &context.listener).await;
         runs.records.extend(more.records);
@@ -62,7 +65,7 @@ async fn find(
         None => jobs::like(context.platform, &logs, &own.run.job, own.facts.branch.as_deref()).await?,
     };
     for folder in candidates.into_iter().take(CANDIDATES) {
-        let (id, counts) = (place.name().parse().unwrap_or(0), [FIRST_RUNS[0], DEEPEST.max(context.options.history)]);
+        let (id, counts) = (place.name().parse().unwrap_or(0), [LATER_RUNS, DEEPEST.max(context.options.history)]);
         let builds: Vec<BuildRef> =
             job::around(storage, &folder, id, counts, false).await?.iter().map(prow::reference).collect();
         if configured.is_some() || is_proved(own, &builds, &reader.with(Green::Tests)).await? {

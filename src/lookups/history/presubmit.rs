@@ -10,7 +10,7 @@ use crate::sources::gcs::{Place, Storage};
 use crate::sources::prow::{self, job};
 
 /// Of the pull request's other runs, and of the job's runs after this one.
-const OWN_RUNS: usize = 4;
+const OWN_RUNS: usize = 3;
 const LATER_RUNS: usize = 3;
 
 pub(super) async fn judge(context: &Context<'_>, own: &RunRecord, reader: &RunReader<'_>) -> Judged {

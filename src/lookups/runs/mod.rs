@@ -7,9 +7,10 @@ pub use record::of_assessment;
 pub use wanted::Wanted;
 
 use super::{Input, remembered};
+use crate::formats::junit::is_named_as_report;
 use crate::investigate::history::RunRecord;
 use crate::labels::size_label;
-use crate::model::{Cause, Error, Gap, Masked, Outcome, Purpose, Retrieved, Run, Status};
+use crate::model::{Cause, Error, Failure, Gap, Masked, Outcome, Purpose, Retrieved, Run, Status};
 use crate::pipeline::{self, Assessment, Circumstances, Unobserved};
 use crate::protocol::Progress;
 use crate::sources::ci::{BuildRef, CiSystem, FoundBuild};
@@ -74,12 +75,13 @@ impl RunReader<'_> {
         if let Some(record) = remembered::get(self.platform, key.as_deref()).await {
             return (record, None);
         }
+        let (record, gap) = self.read_uncached(build).await;
+        remembered::put(self.platform, key.as_deref().filter(|_| record.is_final()), &record).await;
+        (record, gap)
+    }
+
+    pub async fn read_uncached(&self, build: &BuildRef) -> (RunRecord, Option<Gap>) {
         let retrieved = self.read_anew(build).await.unwrap_or_else(Retrieved::failed);
-        if let Retrieved::Whole(record) = &retrieved
-            && !matches!(record.run.result, Outcome::Running | Outcome::Unknown)
-        {
-            remembered::put(self.platform, key.as_deref(), record).await;
-        }
         let gap = Gap::in_file(&format!("Build {}", build.id), Purpose::History, &retrieved);
         (retrieved.into_parts().0.unwrap_or_else(|| unread(build)), gap)
     }
@@ -108,13 +110,25 @@ impl RunReader<'_> {
                 return Ok(Retrieved::Whole(record));
             }
         }
+        if matches!(self.wanted, Wanted::Tests) && !known.files.is_empty() {
+            let build = known.build.clone();
+            let (_, results) = futures::join!(
+                self.peek(&mut known, &["prowjob.json"]),
+                self.system.files_like(&build, layout::RESULTS_GLOB)
+            );
+            known.files.extend(results?.into_iter().filter(|file| is_named_as_report(&file.path)));
+            let record = self.of_known(&known).await;
+            if record.is_whole && record.run.commit.is_some() && record.failed.iter().any(|past| is_hard(&past.failure))
+            {
+                return Ok(Retrieved::Whole(record));
+            }
+        }
         let mut found = self.system.build(&known.build).await?;
         for fetched in known.files {
             found.files.iter_mut().filter(|file| file.path == fetched.path).for_each(|file| *file = fetched.clone());
         }
         let mut assessment = self.assess(&found, self.wanted.choose(&found.files)).await.0;
-        let says_why =
-            assessment.report.failures.iter().any(|failure| failure.blocking && failure.status != Status::Flaky);
+        let says_why = assessment.report.failures.iter().any(is_hard);
         if matches!(self.wanted, Wanted::Tests) && assessment.report.result == Outcome::Failed && !says_why {
             assessment = self.assess(&found, found.files.clone()).await.0;
         }
@@ -135,6 +149,9 @@ impl RunReader<'_> {
 
     /// Says whether any of the files is there.
     async fn peek(&self, known: &mut FoundBuild, names: &[&str]) -> bool {
+        if names.iter().all(|name| known.files.iter().any(|file| file.path == *name)) {
+            return true;
+        }
         let Ok(mut more) = self.system.peek(&known.build, names).await else { return false };
         more.files.retain(|file| names.contains(&file.path.as_str()));
         let has_any = !more.files.is_empty();
@@ -173,6 +190,10 @@ impl RunReader<'_> {
             files,
         )
     }
+}
+
+fn is_hard(failure: &Failure) -> bool {
+    failure.blocking && failure.status != Status::Flaky
 }
 
 /// In place of a build that could not be read, or has not been yet.

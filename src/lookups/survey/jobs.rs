@@ -2,6 +2,7 @@
 
 use super::{JOBS_AT_ONCE, Surveyor, dashboard, table};
 use crate::investigate::history::RunRecord;
+use crate::lookups::remembered;
 use crate::lookups::runs::{self, Green, RunReader, Wanted};
 use crate::model::{Error, Gap, Masked, Outcome, Purpose, Subject};
 use crate::sources::ci::{BuildRef, Many};
@@ -11,7 +12,8 @@ use crate::sources::prow::{self, Prow, job};
 use crate::sources::testgrid::TestGrid;
 use futures::StreamExt;
 
-const BUILDS_AT_ONCE: usize = 4;
+/// Of all jobs together. A server takes about a hundred requests at once, and a red build makes several.
+const BUILDS_AT_ONCE: usize = 160;
 /// So many jobs get the network to themselves for their newest builds, which shows a first problem soon.
 const LEADING_JOBS: usize = 3;
 
@@ -73,11 +75,16 @@ async fn begin(surveyor: &Surveyor<'_>, reader: &RunReader<'_>, at: usize, wish:
         return Vec::new();
     }
     let builds: Vec<BuildRef> = places.iter().map(prow::reference).collect();
-    surveyor.change(at, |job| {
-        (job.job.name, job.job.url) = (Masked::new(folder.name()), url);
-        job.records = builds.iter().map(runs::unread).collect();
-    });
-    read_build(surveyor, reader, at, 0, &builds).await;
+    surveyor.change(at, |job| (job.job.name, job.job.url) = (Masked::new(folder.name()), url));
+    let mut kept: Vec<RunRecord> =
+        remembered::get(surveyor.platform, key(surveyor, reader, at).as_deref()).await.unwrap_or_default();
+    let mut record = |build: &BuildRef| {
+        kept.extract_if(.., |kept| kept.run.id == build.id.as_str()).next().unwrap_or_else(|| runs::unread(build))
+    };
+    surveyor.change(at, |job| job.records = builds.iter().map(&mut record).collect());
+    if unread(surveyor, at).first() == Some(&0) {
+        read_build(surveyor, reader, at, 0, &builds).await;
+    }
     builds
 }
 
@@ -107,14 +114,29 @@ async fn list(surveyor: &Surveyor<'_>, at: usize, wish: &Wish<'_>) -> Result<Opt
 }
 
 async fn finish(surveyor: &Surveyor<'_>, reader: &RunReader<'_>, at: usize, builds: &[BuildRef]) {
+    if builds.is_empty() {
+        return;
+    }
     let read = |reader, index| read_build(surveyor, reader, at, index, builds);
-    futures::stream::iter(1..builds.len()).for_each_concurrent(BUILDS_AT_ONCE, |index| read(reader, index)).await;
+    let at_once = BUILDS_AT_ONCE / surveyor.survey.borrow().jobs.len().clamp(4, JOBS_AT_ONCE);
+    let older = unread(surveyor, at).into_iter().filter(|index| *index > 0);
+    futures::stream::iter(older).for_each_concurrent(at_once, |index| read(reader, index)).await;
     let with_commit = reader.with(Green::ResultAndCommit);
     let edges = last_greens(&surveyor.survey.borrow().jobs[at].records);
-    futures::future::join_all(
-        edges.into_iter().filter(|index| *index < builds.len()).map(|index| read(&with_commit, index)),
-    )
-    .await;
+    futures::future::join_all(edges.into_iter().map(|index| read(&with_commit, index))).await;
+    let finals: Vec<RunRecord> =
+        surveyor.survey.borrow().jobs[at].records.iter().filter(|record| record.is_final()).cloned().collect();
+    remembered::put(surveyor.platform, key(surveyor, reader, at).as_deref(), &finals).await;
+}
+
+/// A job's builds are cached together, since a browser's cache is slow for each entry.
+fn key(surveyor: &Surveyor, reader: &RunReader, at: usize) -> Option<String> {
+    Some(format!("job/{}/{}", surveyor.survey.borrow().jobs[at].job.url.as_ref()?, reader.green as u8))
+}
+
+fn unread(surveyor: &Surveyor, at: usize) -> Vec<usize> {
+    let records = &surveyor.survey.borrow().jobs[at].records;
+    (0..records.len()).filter(|&index| !records[index].is_final()).collect()
 }
 
 /// Those before a lasting failure, whose commits begin its range.
@@ -135,7 +157,7 @@ fn last_greens(records: &[RunRecord]) -> Vec<usize> {
 }
 
 async fn read_build(surveyor: &Surveyor<'_>, reader: &RunReader<'_>, at: usize, index: usize, builds: &[BuildRef]) {
-    let (record, gap) = reader.read(&builds[index]).await;
+    let (record, gap) = reader.read_uncached(&builds[index]).await;
     let name = surveyor.survey.borrow().jobs[at].job.name.clone();
     surveyor.survey.borrow_mut().gaps.extend(gap.map(|gap| Gap { error: gap.error.about(&name), ..gap }));
     surveyor.change(at, |job| job.records[index] = record);

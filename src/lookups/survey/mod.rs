@@ -22,7 +22,7 @@ use std::rc::Rc;
 
 const JOBS_AT_ONCE: usize = 32;
 /// Between two interim reports there is this pause, and this many times as long as the last one took to make.
-const INTERIM_PAUSE_MILLIS: i64 = 300;
+const INTERIM_PAUSE_MILLIS: i64 = 1000;
 const INTERIM_PAUSE_FACTOR: i64 = 10;
 
 pub struct Surveyor<'a> {
@@ -123,12 +123,9 @@ impl Surveyor<'_> {
         change(&mut self.survey.borrow_mut().jobs[at]);
         let (survey, start) = (self.survey.borrow(), self.platform.host.now());
         let records = || survey.jobs.iter().flat_map(|job| &job.records);
-        let done = records().filter(|record| record.run.result != Outcome::Unknown).count() as u64;
-        (self.progress)(Progress {
-            task: "Reading builds".to_owned(),
-            done,
-            total: records().count().max(survey.jobs.len()) as u64,
-        });
+        let done =
+            survey.jobs.iter().filter(|job| job.records.last().is_some_and(|oldest| oldest.is_whole)).count() as u64;
+        (self.progress)(Progress { task: "Reading builds".to_owned(), done, total: survey.jobs.len() as u64 });
         if start >= self.next_interim.get() && records().any(|record| !record.failed.is_empty()) {
             (self.interim)(&survey);
             let end = self.platform.host.now();

@@ -7,7 +7,7 @@ use crate::model::{Cause, Error, Gap, Masked, Outcome, Pull, Purpose, Run, Subje
 use crate::sources::ci::{self, BuildRef};
 use crate::sources::gcs::{Place, Storage};
 use crate::sources::github::GitHub;
-use crate::sources::github::checks::{Check, PullRequest};
+use crate::sources::github::checks::Check;
 use crate::sources::link::{Link, refused};
 use crate::sources::prow::link::{self, Meaning};
 use crate::sources::prow::{self, Prow, job};
@@ -49,30 +49,35 @@ pub(super) async fn read(
             .filter(|folder| folder.name() == number.to_string()),
         Wish::Listed(_) => None,
     });
-    let listed = match (listed, reported_folder) {
-        (Some(Ok(listed)), _) => Ok(listed),
-        (_, Some(folder)) => list(&[folder]).await,
-        (Some(Err(error)), None) => Err(error),
-        (None, None) if pull.is_none() => list(folders).await,
-        (None, None) => Err(Error::new(Cause::Absent, "")),
+    let subject =
+        Pull { number, repo: repo.map(Masked::new), commit: pull.as_ref().map(|pull| Masked::new(&pull.head)) };
+    surveyor.is_private.set(pull.as_ref().is_some_and(|pull| pull.is_private));
+    surveyor.survey.borrow_mut().subject = Subject::Pull(subject.clone());
+    let names: Vec<String> = wishes.iter().map(|(name, _)| name.clone()).collect();
+    let unreported = async {
+        let (_, mut jobs) = match (listed, reported_folder) {
+            (Some(Ok(listed)), _) => listed,
+            (_, Some(folder)) => list(&[folder]).await?,
+            (Some(Err(error)), None) => return Err(error),
+            (None, None) if pull.is_none() => list(folders).await?,
+            (None, None) => return Err(Error::new(Cause::Absent, "")),
+        };
+        jobs.retain(|job| !names.iter().any(|name| name == job.name()));
+        read_jobs(surveyor, &subject, jobs.into_iter().map(|job| (job.name().to_owned(), Wish::Listed(job))).collect())
+            .await;
+        Ok(())
     };
-    let gap = |source, error: &Error| {
-        surveyor.survey.borrow_mut().gaps.push(Gap::new(source, Purpose::Failures, error.clone()))
-    };
-    match listed {
-        Ok((_, mut jobs)) => {
-            jobs.retain(|job| wishes.iter().all(|(name, _)| name != job.name()));
-            wishes.extend(jobs.into_iter().map(|job| (job.name().to_owned(), Wish::Listed(job))));
+    match futures::join!(read_jobs(surveyor, &subject, wishes), unreported).1 {
+        Err(error) if names.is_empty() => return Err(nothing_found(&error, refusal, is_bucket_known)),
+        Err(error) if error.cause != Cause::Absent => {
+            surveyor.survey.borrow_mut().gaps.push(Gap::new("the list of its jobs", Purpose::Failures, error));
         }
-        Err(error) if wishes.is_empty() => return Err(nothing_found(&error, refusal, is_bucket_known)),
-        Err(error) if error.cause == Cause::Absent => {}
-        Err(error) => gap("the list of its jobs", &error),
+        _ => {}
     }
     // A repository that GitHub does not have lacks no checks.
     if let Some(error) = refusal.filter(|error| error.cause != Cause::Token) {
         surveyor.warn(&format!("Only the bucket was read, so checks other than Prow's are missing. {error}"));
     }
-    read_jobs(surveyor, Pull { number, repo: repo.map(Masked::new), commit: None }, pull, wishes).await;
     Ok(())
 }
 
@@ -101,11 +106,7 @@ fn reported(surveyor: &Surveyor, check: &Check) -> Option<(String, Wish)> {
     (!check.is_status).then(|| (check.name.clone(), Wish::Reported(check.result, build)))
 }
 
-async fn read_jobs(surveyor: &Surveyor<'_>, mut subject: Pull, pull: Option<PullRequest>, wishes: Vec<(String, Wish)>) {
-    subject.commit = pull.as_ref().map(|pull| Masked::new(&pull.head));
-    surveyor.is_private.set(pull.as_ref().is_some_and(|pull| pull.is_private));
-    surveyor.survey.borrow_mut().subject = Subject::Pull(subject.clone());
-    let (subject, is_head_known) = (&subject, pull.is_some());
+async fn read_jobs(surveyor: &Surveyor<'_>, subject: &Pull, wishes: Vec<(String, Wish)>) {
     let read = async |(at, wish): (usize, Wish)| {
         match wish {
             Wish::Reported(Outcome::Failed, build) if build.link.is_some() => surveyor.open(at, &build).await,
@@ -128,7 +129,7 @@ async fn read_jobs(surveyor: &Surveyor<'_>, mut subject: Pull, pull: Option<Pull
                 read_latest(surveyor, at, &folder).await.unwrap_or_else(|error| surveyor.fail(at, &error))
             }
         }
-        if !is_head_known {
+        if subject.commit.is_none() {
             take_newest_push(surveyor);
         }
     };

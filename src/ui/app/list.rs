@@ -27,6 +27,8 @@ pub struct List {
     /// What the worker is asked to list.
     pub listing: Listing,
     pub sections: Vec<Section>,
+    /// They are drawn after the cards.
+    pub jobs: usize,
     pub is_expanded: bool,
     /// The user has asked for the filter, so even a short list has one.
     pub has_filtered: bool,
@@ -68,7 +70,7 @@ impl List {
                 self.listing.focus = Some(id);
             }
             Change::DrawMore => {
-                self.further = self.drawn().min(self.listed().count().saturating_sub(DRAWN_AT_ONCE));
+                self.further = self.drawn().min(self.rows().saturating_sub(DRAWN_AT_ONCE));
                 self.open.extend(self.to_open.drain(..self.to_open.len().min(OPENED_AT_ONCE)));
             }
         }
@@ -122,6 +124,10 @@ impl List {
         Route::Failures(self.current, self.listing.filter.clone())
     }
 
+    fn rows(&self) -> usize {
+        self.listed().count() + self.jobs
+    }
+
     pub fn drawn(&self) -> usize {
         DRAWN_AT_ONCE + self.further
     }
@@ -131,7 +137,7 @@ impl List {
     }
 
     pub fn is_drawing(&self) -> bool {
-        self.drawn() < self.listed().count()
+        self.drawn() < self.rows()
     }
 
     pub fn is_opening(&self) -> bool {

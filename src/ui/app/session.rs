@@ -305,6 +305,7 @@ impl Session {
     }
 
     fn take_snapshot(&mut self, mut snapshot: Snapshot, context: &Context<Self>) {
+        self.list.jobs = snapshot.overview.jobs.as_ref().map_or(0, |(grids, _)| grids.len());
         self.list.take(std::mem::take(&mut snapshot.sections), std::mem::take(&mut snapshot.cards));
         if !snapshot.is_interim && !self.has_whole_report() {
             self.arrive(&snapshot, context.props());
