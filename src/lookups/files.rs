@@ -45,8 +45,8 @@ pub async fn open(context: &Context<'_>, path: &str) -> Result<(Rc<Opened>, Opti
 
 async fn opened(context: &Context<'_>, file: &File) -> Result<(Rc<Opened>, Option<Error>), Error> {
     let (task, done) = (format!("Opening {}", file.path), Cell::new(0));
-    let progress = |bytes| {
-        done.update(|done| done + bytes);
+    let progress = |_, chunk: &[u8]| {
+        done.update(|done| done + chunk.len() as u64);
         context.progress(&task, done.get(), 0);
     };
     let (opened, fault) = file.open(context.platform, &progress).await.into_parts();

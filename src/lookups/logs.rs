@@ -65,7 +65,7 @@ impl Logs {
 /// Downloads run ahead, but the files come in order, so the result is always the same.
 fn fetched<'a>(context: &'a Context, files: &'a Files, at_once: usize) -> impl Stream<Item = (usize, &'a Rc<File>)> {
     let fetch = async |(at, file): (usize, &'a Rc<File>)| {
-        file.open(context.platform, &|_| {}).await;
+        file.open(context.platform, &|_, _| {}).await;
         (at, file)
     };
     let fetched = futures::stream::iter(files.iter().enumerate()).map(fetch).buffered(at_once);
@@ -105,7 +105,7 @@ fn is_dump(file: &File) -> bool {
 
 /// Gives `read` the whole text, unless it is some other JSON or YAML than a dump.
 async fn read_dump(platform: &Platform, file: &File, read: impl FnOnce(&str) -> Option<Error>) -> Option<Gap> {
-    let retrieved = file.open(platform, &|_| {}).await;
+    let retrieved = file.open(platform, &|_, _| {}).await;
     let gap = Gap::in_file(&file.path, Purpose::Clues, &retrieved);
     let (Some(opened), None) = retrieved.into_parts() else { return gap };
     let fault = match opened.head() {
@@ -120,7 +120,7 @@ async fn read_dump(platform: &Platform, file: &File, read: impl FnOnce(&str) -> 
 
 /// Runs a file's text through `each`, in blocks without colour codes, each with the number of lines before it.
 pub async fn scan(platform: &Platform, file: &File, purpose: Purpose, mut each: impl FnMut(u32, &[u8])) -> Option<Gap> {
-    let retrieved = file.open(platform, &|_| {}).await;
+    let retrieved = file.open(platform, &|_, _| {}).await;
     let gap = Gap::in_file(&file.path, purpose, &retrieved);
     let (Some(opened), _) = retrieved.into_parts() else { return gap };
     let block = |before, block: &[u8]| {

@@ -4,7 +4,7 @@ use super::facts::{Fact, Phrase};
 use super::{Detail, Failure, Grid, Masked, Snippet, Timeline};
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Card {
     pub failure: Failure,
     pub detail: Detail,

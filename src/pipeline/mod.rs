@@ -5,6 +5,7 @@ mod contents;
 pub mod detail;
 mod json;
 mod parse;
+mod pass;
 pub mod problems;
 mod read;
 mod summary;

@@ -1,6 +1,7 @@
 //! Gives a text to the parser that its content calls for.
 
 use super::contents::MainLog;
+use super::pass::Pass;
 use super::read::Meter;
 use super::{Contents, json};
 use crate::formats::{Finding, Findings, LogParser, changes, junit};
@@ -9,7 +10,7 @@ use crate::limits;
 use crate::model::{Cause, Error, Kind, Outcome, Retrieved};
 use crate::protocol::Row;
 use crate::scan::prefix::plain_text;
-use crate::scan::{Blob, LearnedPrefixes, LineIndex, Splitter, decode, without_last_stump};
+use crate::scan::{Blob, LearnedPrefixes, Splitter, decode, without_last_stump};
 use crate::sources::{File, Opened, Platform};
 use crate::viewer::paint;
 use std::ops::ControlFlow;
@@ -24,16 +25,17 @@ const SAMPLE_BYTES: u64 = 256 << 10;
 const SMALL_LOG_BYTES: u64 = 16 << 20;
 const PROGRESS_BYTES: u64 = 8 << 20;
 
-/// `is_cut` says that the text ends early.
+/// `is_cut` says that the text ends early. `pass` is one that has been over all of it.
 pub(super) async fn text(
     platform: &Platform,
     file: &File,
     opened: &Opened,
     is_cut: bool,
+    pass: Option<Pass>,
     meter: &Meter<'_>,
 ) -> Retrieved<Contents> {
     let text = Text { platform, file, opened, is_cut, meter };
-    let retrieved = text.parse().await.unwrap_or_else(Retrieved::Unreadable);
+    let retrieved = text.parse(pass).await.unwrap_or_else(Retrieved::Unreadable);
     retrieved.map(|contents| Contents { has_text: true, ..contents })
 }
 
@@ -46,7 +48,7 @@ struct Text<'a> {
 }
 
 impl Text<'_> {
-    async fn parse(&self) -> Result<Retrieved<Contents>, Error> {
+    async fn parse(&self, pass: Option<Pass>) -> Result<Retrieved<Contents>, Error> {
         let (path, blob) = (&self.file.path, &self.opened.blob);
         let head = self.opened.head()?.replace('\u{a0}', " ");
         let start = head.trim_start_matches('\u{feff}').trim_start();
@@ -61,8 +63,8 @@ impl Text<'_> {
         if is_web_page(start) {
             return Err(Error::new(Cause::Input, "it is a web page, not a log. Open the raw log instead"));
         }
-        self.preview(&head);
-        let mut contents = self.read_log().await?;
+        preview(&head, blob.size(), self.meter);
+        let mut contents = self.read_log(pass).await?;
         if changes::is_merge_log(&plain_text(&start[..start.floor_char_boundary(2000)])) {
             self.read_changes(&mut contents)?;
         }
@@ -72,32 +74,23 @@ impl Text<'_> {
         Ok(Retrieved::new(contents, foreign_report(start)))
     }
 
-    fn preview(&self, head: &str) {
-        if self.opened.blob.size() >= PREVIEW_FROM_BYTES {
-            let row =
-                |(line, text): (u32, &str)| Row { line, spans: paint::spans(text.as_bytes(), None), ..Row::default() };
-            self.meter.observer.preview((1..=PREVIEW_LINES).zip(head.lines()).map(row).collect());
-        }
-    }
-
-    async fn read_log(&self) -> Result<Contents, Error> {
+    async fn read_log(&self, pass: Option<Pass>) -> Result<Contents, Error> {
         let path = &self.file.path;
         let blob = &if self.is_cut { without_last_stump(&self.opened.blob)? } else { self.opened.blob.clone() };
-        let mut parser = LogParser::new(self.platform.site.error_pattern(), LearnedPrefixes::default());
-        let mut index = LineIndex::default();
-        let mut splitter = Splitter::default();
-        let task = format!("Reading {path}");
-        let mut told = 0;
-        let block = |offset: u64, block: &[u8]| {
-            index.add_block(offset, parser.block(block));
-            if offset - told > PROGRESS_BYTES {
-                self.meter.add(&task, offset - told);
-                told = offset;
+        let mut pass = pass.unwrap_or_else(|| Pass::new(&self.platform.site));
+        let (task, mut told) = (format!("Reading {path}"), 0);
+        let rest = blob.slice(pass.bytes..blob.size());
+        let mut feed = |chunk: &[u8]| {
+            pass.feed(chunk);
+            if pass.bytes - told > PROGRESS_BYTES {
+                self.meter.add(&task, pass.bytes - std::mem::replace(&mut told, pass.bytes));
             }
             ControlFlow::Continue(())
         };
-        splitter.run(blob, block).await?;
+        rest.stream(&mut feed).await?;
         self.meter.add(&task, blob.size() - told);
+        pass.finish();
+        let Pass { parser, index, splitter, .. } = pass;
         if !self.is_cut {
             self.opened.index.get_or_init(|| Rc::new(index));
         }
@@ -164,6 +157,15 @@ impl Text<'_> {
         }
         contents.findings.changes = changes::read_log(&text);
         Ok(())
+    }
+}
+
+/// `bytes` is about how long the log is.
+pub(super) fn preview(head: &str, bytes: u64, meter: &Meter) {
+    if bytes >= PREVIEW_FROM_BYTES {
+        let row =
+            |(line, text): (u32, &str)| Row { line, spans: paint::spans(text.as_bytes(), None), ..Row::default() };
+        meter.observer.preview((1..=PREVIEW_LINES).zip(head.lines()).map(row).collect());
     }
 }
 

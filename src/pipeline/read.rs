@@ -1,5 +1,6 @@
 //! Reads files, a few at a time, and the members of those that are archives.
 
+use super::pass::{Arriving, Pass};
 use super::{Contents, parse};
 use crate::labels::thousands;
 use crate::limits;
@@ -7,8 +8,9 @@ use crate::model::{Cause, Error, Gap, Purpose, Retrieved};
 use crate::protocol::{Progress, Row};
 use crate::scan::unpack::Form;
 use crate::sources::{File, Files, Opened, Platform, layout};
+use crate::text::lossy;
 use futures::StreamExt;
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 const FILES_AT_ONCE: usize = 12;
@@ -139,9 +141,17 @@ impl Reader<'_> {
     async fn read_file(&self, file: Rc<File>) -> Part {
         let task = format!("{} {}", if file.download_size() > 0 { "Downloading" } else { "Opening" }, file.path);
         let mut members = Files::new();
-        let retrieved = match file.open(self.platform, &|bytes| self.meter.add(&task, bytes)).await {
-            Retrieved::Whole(opened) => self.read_opened(&file, &opened, None, &mut members).await,
-            Retrieved::Partial(opened, fault) => self.read_opened(&file, &opened, Some(fault), &mut members).await,
+        let arriving = RefCell::new(Arriving::Other);
+        let take = |offset, chunk: &[u8]| {
+            self.meter.add(&task, chunk.len() as u64);
+            let head = arriving.borrow_mut().take(offset, chunk, &self.platform.site);
+            head.iter().for_each(|head| parse::preview(&lossy(head), file.likely_unpacked_size(), self.meter));
+        };
+        let retrieved = match file.open(self.platform, &take).await {
+            Retrieved::Whole(opened) => {
+                self.read_opened(&file, &opened, Ok(arriving.into_inner().into_pass()), &mut members).await
+            }
+            Retrieved::Partial(opened, fault) => self.read_opened(&file, &opened, Err(fault), &mut members).await,
             Retrieved::Absent(error) => Retrieved::Absent(error),
             Retrieved::Unreadable(error) => Retrieved::Unreadable(error),
         };
@@ -152,17 +162,20 @@ impl Reader<'_> {
         Part { contents, members }
     }
 
-    /// `fault` is why its end is missing, which also explains any fault in parsing it.
+    /// `arrival` is the pass that was made as it came, or else why its end is missing. That also explains any fault
+    /// in parsing it.
     async fn read_opened(
         &self,
         file: &File,
         opened: &Opened,
-        fault: Option<Error>,
+        arrival: Result<Option<Pass>, Error>,
         members: &mut Files,
     ) -> Retrieved<Contents> {
+        let fault = arrival.as_ref().err().cloned();
+        let pass = arrival.ok().flatten().filter(|pass| pass.bytes == opened.blob.size());
         self.meter.expect(opened.blob.size().saturating_sub(file.size));
         let retrieved = match opened.form {
-            Form::Text => parse::text(self.platform, file, opened, fault.is_some(), self.meter).await,
+            Form::Text => parse::text(self.platform, file, opened, fault.is_some(), pass, self.meter).await,
             Form::Zip | Form::Tar => self.list_archive(&file.path, opened, members),
             Form::Binary => Retrieved::Whole(Contents { binaries: vec![file.path.clone()], ..Contents::default() }),
             Form::Unsupported(packer) => {

@@ -57,6 +57,20 @@ pub fn brief_card(failure: &Failure, material: &Material) -> Card {
     card_with(Detail { occurrences, ..Detail::default() }, failure, material)
 }
 
+/// Only what its row shows.
+pub fn closed_card(failure: &Failure, material: &Material) -> Card {
+    let needs_suite = !Runner::named(&failure.runner).has_long_names && failure.suite.as_ref() != Some(&failure.name);
+    Card {
+        failure: failure.clone(),
+        shown_suite: if needs_suite { failure.suite.clone() } else { None },
+        badges: problem::badges(&[failure]),
+        note: problem::note(failure, &material.report),
+        elsewhere: failure.sighting.as_ref().and_then(|sighting| sighting.link.clone()),
+        snippet: failure.snippet.clone(),
+        ..Card::default()
+    }
+}
+
 fn card_with(mut detail: Detail, failure: &Failure, material: &Material) -> Card {
     let case = material.evidence.of(failure);
     detail.occurrences.truncate(MOST_OCCURRENCES);
@@ -65,20 +79,11 @@ fn card_with(mut detail: Detail, failure: &Failure, material: &Material) -> Card
         let differs = seen.message != failure.message;
         seen.message = if differs { seen.message.edited(|text| shorten(text, 4000)) } else { Masked::default() };
     }
-    let needs_suite = !Runner::named(&failure.runner).has_long_names && failure.suite.as_ref() != Some(&failure.name);
     let mut card = Card {
-        failure: failure.clone(),
         detail,
-        shown_suite: if needs_suite { failure.suite.clone() } else { None },
-        badges: problem::badges(&[failure]),
-        note: problem::note(failure, &material.report),
-        elsewhere: failure.sighting.as_ref().and_then(|sighting| sighting.link.clone()),
-        facts: Vec::new(),
         blocks: linked_blocks(failure, material),
-        snippet: failure.snippet.clone(),
         rerun: detail::rerun(failure, case, material.site),
-        searches: Vec::new(),
-        timeline: None,
+        ..closed_card(failure, material)
     };
     card.facts = facts::of(&card, material);
     card

@@ -9,6 +9,7 @@ mod learned_prefix;
 mod lines;
 pub mod prefix;
 mod search;
+mod sketch;
 pub mod unpack;
 
 pub use allowance::Allowance;
@@ -17,3 +18,4 @@ pub use excerpt::{Excerpt, Recent};
 pub use learned_prefix::LearnedPrefixes;
 pub use lines::{LineIndex, Splitter, count_lines, lines_of, without_last_stump};
 pub use search::{Matcher, user_regex};
+pub use sketch::Sketch;

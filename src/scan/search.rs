@@ -166,6 +166,19 @@ impl Matcher {
         }
     }
 
+    pub fn may_match(&self, sketch: &super::Sketch) -> bool {
+        let may_match = |pattern: &Pattern| match pattern {
+            Pattern::Word(word) => sketch.may_hold(word.needle()),
+            // To a pattern, a carriage return may have become a space.
+            Pattern::Regex(_) => self
+                .required
+                .iter()
+                .flat_map(|word| word.needle().split(|byte| *byte == b' '))
+                .all(|word| sketch.may_hold(word)),
+        };
+        self.patterns.iter().any(may_match)
+    }
+
     pub fn is_in(&mut self, line: &[u8]) -> bool {
         let text = self.reading.of(line, &mut self.scratch);
         self.patterns.iter().any(|pattern| pattern.is_in(text))

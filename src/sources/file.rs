@@ -14,8 +14,8 @@ use std::rc::Rc;
 
 pub type Files = Vec<Rc<File>>;
 
-/// Hears of every chunk that is downloaded or unpacked.
-type Progress<'a> = &'a dyn Fn(u64);
+/// Sees every chunk that is downloaded or unpacked, with its offset. Each layer and each attempt begins at 0.
+type Progress<'a> = &'a dyn Fn(u64, &[u8]);
 
 pub struct File {
     pub path: Masked,
@@ -208,10 +208,12 @@ async fn unpacked(
     reader: impl io::Read,
     progress: Progress<'_>,
 ) -> Result<(Blob, Option<Error>), Error> {
+    let mut offset = 0;
     let chunks = unpack::chunks(reader).map(|chunk| {
         let chunk = chunk?;
         platform.allowance.spend(chunk.len())?;
-        progress(chunk.len() as u64);
+        progress(offset, &chunk);
+        offset += chunk.len() as u64;
         Ok(chunk)
     });
     let (blob, fault) = platform.store(stream::iter(chunks).boxed_local()).await?;
@@ -259,8 +261,8 @@ async fn download_once(
     let mut received = 0;
     let body = response.body.map(|chunk| {
         let chunk = chunk?;
+        progress(received, &chunk);
         received += chunk.len() as u64;
-        progress(chunk.len() as u64);
         if received > limits::DOWNLOAD_BYTES {
             return Err(io::Error::new(ErrorKind::FileTooLarge, "it is over the size limit"));
         }

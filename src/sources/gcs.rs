@@ -147,7 +147,7 @@ impl Storage<'_> {
     /// The first line of a small object.
     pub async fn first_line(&self, object: &Place) -> Result<String, Error> {
         let file = self.file(&object.with_path(""), &object.path, 0);
-        let head = file.open(self.0, &|_| {}).await.whole()?.head()?;
+        let head = file.open(self.0, &|_, _| {}).await.whole()?.head()?;
         Ok(head.lines().next().unwrap_or_default().trim().to_owned())
     }
 }

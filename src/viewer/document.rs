@@ -1,16 +1,15 @@
 //! A text that the viewer can show: a file, or lines merged from several.
 
+use super::blocks::Blocks;
 use crate::model::{Cause, Error};
 use crate::protocol::Content;
-use crate::scan::{Blob, LineIndex, Matcher, Splitter, colour, count_lines};
+use crate::scan::{Blob, LineIndex, Matcher, Splitter, count_lines};
 use crate::vocabulary::{klog, trouble};
 use roaring::RoaringBitmap;
 use std::cell::{OnceCell, RefCell};
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
-/// A log up to this size is kept in memory, where searching it is several times faster than reading it.
-const IN_MEMORY_BYTES: u64 = 160 << 20;
 /// A search reports its first match at once, and then after each stretch of this length.
 const REPORT_BYTES: u64 = 64 << 20;
 const REMEMBERED_QUERIES: usize = 8;
@@ -41,8 +40,7 @@ pub struct Document {
     pub error_pattern: Option<regex::bytes::Regex>,
     pub blob: Blob,
     index: Rc<LineIndex>,
-    /// Blocks without colour codes, each with the number of lines before it.
-    in_memory: OnceCell<Vec<(u32, Box<[u8]>)>>,
+    blocks: Blocks,
     results: RefCell<Vec<(Query, Rc<RoaringBitmap>)>>,
 }
 
@@ -82,7 +80,7 @@ impl Document {
             error_pattern: None,
             blob,
             index: Rc::default(),
-            in_memory: OnceCell::new(),
+            blocks: Blocks::default(),
             results: RefCell::default(),
         }
     }
@@ -95,17 +93,10 @@ impl Document {
         self.index.read(&self.blob, lines).map_err(unreadable)
     }
 
-    /// Makes later searches faster, if the text is small enough.
-    pub async fn keep_in_memory(&self, is_wanted: impl Fn() -> bool) {
-        if self.content == Content::Text && self.blob.size() <= IN_MEMORY_BYTES && self.in_memory.get().is_none() {
-            let mut blocks = Vec::new();
-            let keep = |before, block: &[u8]| {
-                blocks.push((before, block.into()));
-                if is_wanted() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-            };
-            if colour::plain_blocks(&self.blob, keep).await.is_ok() && is_wanted() {
-                self.in_memory.get_or_init(|| blocks);
-            }
+    /// Makes later searches faster. They read whatever this could not.
+    pub async fn prepare_search(&self, is_wanted: impl Fn() -> bool) {
+        if self.content == Content::Text {
+            let _ = self.blocks.build(&self.blob, is_wanted).await;
         }
     }
 
@@ -131,6 +122,8 @@ impl Document {
             Query::Pattern(pattern, is_regex) => vec![Matcher::new(pattern, *is_regex)?],
             Query::Errors => self.error_matchers()?,
         };
+        let candidates = self.blocks.candidates(&matchers);
+        let is_quick = candidates.is_quick(&self.blob);
         let (mut lines, mut unreported, mut flow) = (RoaringBitmap::new(), 0, ControlFlow::Continue(()));
         let mut search = |before: u32, block: &[u8]| {
             let had_none = lines.is_empty();
@@ -142,15 +135,12 @@ impl Document {
                 });
             }
             unreported += block.len() as u64;
-            if unreported >= REPORT_BYTES || had_none && !lines.is_empty() && self.in_memory.get().is_none() {
+            if unreported >= REPORT_BYTES || had_none && !lines.is_empty() && !is_quick {
                 (unreported, flow) = (0, partial(&lines));
             }
             flow
         };
-        match self.in_memory.get() {
-            Some(blocks) => _ = blocks.iter().try_for_each(|(before, block)| search(*before, block)),
-            None => colour::plain_blocks(&self.blob, search).await.map_err(unreadable)?,
-        }
+        self.blocks.search(&self.blob, candidates, &mut search).await.map_err(unreadable)?;
         let lines = Rc::new(lines);
         if flow.is_continue() {
             let mut results = self.results.borrow_mut();

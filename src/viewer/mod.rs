@@ -1,5 +1,6 @@
 //! The log viewer's engine: which lines of a document are shown, which match, and how they are painted.
 
+mod blocks;
 mod document;
 pub mod paint;
 mod text;
@@ -89,7 +90,7 @@ impl Viewer {
     pub async fn prepare_search(&self) {
         let turn = self.turn.get();
         if let Some(document) = self.document() {
-            document.keep_in_memory(|| self.turn.get() == turn).await;
+            document.prepare_search(|| self.turn.get() == turn).await;
         }
     }
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { buildId, CAUSE, commit, FLAKY, putBuild, putJob, REGRESSED } from "../support/builds.js";
+import { buildId, CAUSE, commit, putBuild, putJob } from "../support/builds.js";
 import { json } from "../support/serve.js";
 import { pageTest } from "../support/suite.js";
 

@@ -106,7 +106,7 @@ fn gather(args: &ServeArgs) -> Result<Offer, Error> {
 /// Fetched once, before serving starts: no request from a page ever makes this program fetch anything.
 fn download(platform: &Platform, link: &Link) -> Result<LocalFile, Error> {
     let (name, address) = link.download();
-    let opened = futures::executor::block_on(File::remote(&name, 0, address).open(platform, &|_| {}));
+    let opened = futures::executor::block_on(File::remote(&name, 0, address).open(platform, &|_, _| {}));
     let blob = opened.whole().map_err(|error| error.about(&name))?.blob.clone();
     Ok(LocalFile { name, content: Content::Kept(blob) })
 }

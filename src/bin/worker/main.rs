@@ -59,7 +59,9 @@ async fn handle(service: Rc<OnceCell<Service>>, message: MessageEvent) {
         }
         Request::Open { inputs, site, token, choices } => {
             let service = service.get_or_init(|| Service::new(&inputs, &site, token, choices, asker));
-            if let Err(error) = service.open(inputs, blobs).await {
+            let (opened, ()) =
+                futures::join!(service.open(inputs, blobs), rehearsal::meanwhile(|| service.is_waiting()));
+            if let Err(error) = opened {
                 asker.finish(Err(error));
             }
         }

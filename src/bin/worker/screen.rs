@@ -12,6 +12,9 @@ const LISTED_ITEMS: usize = 300;
 pub struct Screen {
     pub listing: Listing,
     pub last_progress: i64,
+    /// Some of the input has come.
+    pub has_bytes: bool,
+    has_sent_whole: bool,
     /// The summaries of the cards that the page has, and what else they were made from.
     sent: BTreeMap<FailureId, Failure>,
     sent_for: (Stage, Option<Masked>, Vec<Gap>, Option<Timeline>),
@@ -27,9 +30,17 @@ impl Screen {
             self.sent_for = basis;
         }
         let listed = listing::list(report, &self.listing);
+        // The first rows do not wait for what is inside them, which follows with the first look-up.
+        let are_closed = state.stage == Stage::Read
+            && !state.lookups.have_begun
+            && report.failures.len() > 1
+            && !self.has_sent_whole;
+        self.has_sent_whole |= !are_closed;
         let mut cards = Vec::new();
         for failure in listed.failures {
-            if self.sent.get(&failure.id) != Some(failure) {
+            if are_closed {
+                cards.push(present::closed_card(failure, &material));
+            } else if self.sent.get(&failure.id) != Some(failure) {
                 self.sent.insert(failure.id, failure.clone());
                 cards.push(present::card(failure, &material));
             }

@@ -83,6 +83,10 @@ impl Service {
         Ok(())
     }
 
+    pub fn is_waiting(&self) -> bool {
+        !self.screen.borrow().has_bytes && self.session.state().stage == Stage::Empty
+    }
+
     pub async fn answer(&self, request: Request, blobs: Vec<Blob>, asker: Asker) -> Result<Reply, Error> {
         let session = &self.session;
         match request {
@@ -161,6 +165,7 @@ impl Service {
 }
 
 fn tell(opener: Asker, notice: Notice, session: &Session, screen: &mut Screen) {
+    screen.has_bytes |= matches!(&notice, Notice::Progress(progress) if progress.done > 0);
     match notice {
         Notice::Progress(progress) if Browser.now() - screen.last_progress >= PROGRESS_MILLIS => {
             screen.last_progress = Browser.now();

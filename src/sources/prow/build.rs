@@ -116,7 +116,7 @@ fn listed(place: &Place, mut files: Files, results: Result<Files, Error>) -> Res
 async fn present(storage: Storage<'_>, place: &Place, names: &[&str]) -> Files {
     let attempts = names.iter().map(async |name| {
         let file = storage.file(place, name, 0);
-        let opened = file.open(storage.0, &|_| {}).await.whole();
+        let opened = file.open(storage.0, &|_, _| {}).await.whole();
         // Without the right to list, an absent object is refused like a private one.
         let is_absent = opened.is_err_and(|error| matches!(error.cause, Cause::Absent | Cause::Private));
         (!is_absent).then_some(file)

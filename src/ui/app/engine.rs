@@ -2,13 +2,13 @@
 
 use crate::protocol::{self, Answer, Request, RequestId};
 use gloo::events::EventListener;
-use js_sys::{Array, WebAssembly};
+use js_sys::{Array, Promise, Reflect};
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, ErrorEvent, MessageEvent, RequestCache, RequestInit, Response, Url, Worker};
+use web_sys::{Blob, ErrorEvent, MessageEvent, Url, Worker};
 use yew::Callback;
 
 /// Follows the worker's own script. A fault in asynchronous work must reach the page as an error too.
@@ -25,24 +25,14 @@ pub struct Program {
 
 impl Program {
     pub async fn load() -> Result<Self, JsValue> {
-        // These names carry no hash, so a cached copy may belong to an older page.
-        let options = RequestInit::new();
-        options.set_cache(RequestCache::NoCache);
-        let [script, wasm, site] = ["worker.js", "worker_bg.wasm", "site.json"]
-            .map(|name| gloo::utils::window().fetch_with_str_and_init(name, &options));
-        let body = async |fetched: js_sys::Promise, read: fn(&Response) -> Result<js_sys::Promise, JsValue>| {
-            let response: Response = JsFuture::from(fetched).await?.unchecked_into();
-            JsFuture::from(read(Some(&response).filter(|response| response.ok()).ok_or(JsValue::NULL)?)?).await
-        };
-        let module = JsFuture::from(WebAssembly::compile(&body(wasm, Response::array_buffer).await?)).await?;
+        // `boot.js` began to fetch them before this program had loaded.
+        let parts: Promise = Reflect::get(&js_sys::global(), &"workerParts".into())?.dyn_into()?;
+        let parts: Array = JsFuture::from(parts).await?.unchecked_into();
         let options = web_sys::BlobPropertyBag::new();
         options.set_type("text/javascript");
-        let script = Blob::new_with_str_sequence_and_options(
-            &Array::of2(&body(script, Response::text).await?, &START.into()),
-            &options,
-        )?;
-        let site = body(site, Response::text).await.ok().and_then(|text| text.as_string());
-        Ok(Self { script_url: Url::create_object_url_with_blob(&script)?, module, site: site.unwrap_or_default() })
+        let script = Blob::new_with_str_sequence_and_options(&Array::of2(&parts.get(1), &START.into()), &options)?;
+        let site = parts.get(2).as_string().unwrap_or_default();
+        Ok(Self { script_url: Url::create_object_url_with_blob(&script)?, module: parts.get(0), site })
     }
 }
 

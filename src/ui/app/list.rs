@@ -8,7 +8,7 @@ use crate::ui::Shared;
 use std::collections::BTreeMap;
 
 /// Cards are drawn and opened a few at a time, so that no task is long.
-const DRAWN_AT_ONCE: usize = 10;
+const DRAWN_AT_ONCE: usize = 25;
 const OPENED_AT_ONCE: usize = 3;
 
 pub enum Change {

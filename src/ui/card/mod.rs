@@ -35,7 +35,7 @@ pub fn FailureCard(Props { card, setting, open }: &Props) -> Html {
     let (failure, actions) = (&card.failure, &setting.actions);
     let raw = html! { <pre tabindex="0">{&failure.message}</pre> };
     let says_more = !failure.message.is_empty() && !message::is_within(&failure.message, &failure.headline);
-    // A closed card keeps its text for the browser's own search, but not its trees.
+    // A closed card keeps its text for the browser's own search, and nothing else.
     let is_drawn_whole = *open || actions.0.is_none();
     let is_mild = !failure.blocking || failure.status != Status::Failed;
     html! {
@@ -45,9 +45,9 @@ pub fn FailureCard(Props { card, setting, open }: &Props) -> Html {
                     {summary(card, setting)}
                 </summary>
                 <div class="body">
-                    if is_drawn_whole { {buttons::of(card, setting)} }
-                    {facts::of(card, setting)}
                     if is_drawn_whole {
+                        {buttons::of(card, setting)}
+                        {facts::of(card, setting)}
                         {message::readable(&card.blocks, failure)}
                         {card.timeline.as_ref().map(|own| timeline::draw(own, actions))}
                         {steps(&card.detail.steps)}
