@@ -144,11 +144,14 @@ impl Storage<'_> {
         Ok(listing.prefixes.iter().map(|path| folder.with_path(path.trim_end_matches('/'))).collect())
     }
 
-    /// The first line of a small object.
-    pub async fn first_line(&self, object: &Place) -> Result<String, Error> {
+    /// Of a small object.
+    pub async fn text(&self, object: &Place) -> Result<String, Error> {
         let file = self.file(&object.with_path(""), &object.path, 0);
-        let head = file.open(self.0, &|_, _| {}).await.whole()?.head()?;
-        Ok(head.lines().next().unwrap_or_default().trim().to_owned())
+        Ok(file.open(self.0, &|_, _| {}).await.whole()?.head()?)
+    }
+
+    pub async fn first_line(&self, object: &Place) -> Result<String, Error> {
+        Ok(self.text(object).await?.lines().next().unwrap_or_default().trim().to_owned())
     }
 }
 

@@ -13,6 +13,7 @@ pub mod layout;
 pub mod link;
 mod platform;
 pub mod prow;
+pub mod reported;
 pub mod resolve;
 pub mod sippy;
 pub mod site;

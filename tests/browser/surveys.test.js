@@ -63,7 +63,7 @@ pageTest("a pull request's GitHub link says whose each failure is", async (world
   const verdict = "3 of 4 jobs failed on pull request 7, with 3 problems: 1 points to this change, 1 is inherited, 1 is a flake";
   await heading(page, verdict);
   assert.deepEqual(await page.locator("article .remark").allTextContents(), [
-    "pull-unit: Only here: failed 2 of 2 runs; passed on 4 other pull requests. You changed pkg/queue.",
+    "pull-unit: Only here: failed 2 of 2 runs; the job passed on 4 other pull requests. You changed pkg/queue.",
     "pull-shop: Already failing on the base branch at your base commit.",
     "pull-race: Failed 1 of 1 run here; failed on 1 of 4 other pull requests.",
   ]);

@@ -31,7 +31,7 @@ fn a_failure_in_every_run_is_the_pull_requests_own_though_others_pass_between() 
     assert_eq!(history.verdict, Verdict::ThisPull);
     assert_eq!(
         history.summary(),
-        "Only here: failed 3 of 3 runs; passed on 5 other pull requests; passed on main at your base commit."
+        "Only here: failed 3 of 3 runs; the job passed on 5 other pull requests; passed on main at your base commit."
     );
     assert_eq!(history.touched, ["pkg/van"]);
     assert_eq!(
@@ -171,4 +171,46 @@ fn a_pull_request_is_its_latest_runs_on_its_latest_push() {
     assert_eq!((report.result, jobs), (Outcome::Failed, vec!["pull-fleet-unit", "pull-fleet-e2e"]));
     let requests = prow.host.requests.take();
     assert!(!requests.iter().any(|url| url.contains("pull-fleet-lint") && url.contains("junit")));
+}
+
+#[test]
+fn failures_since_the_last_pass_on_a_newer_base_may_be_a_breakage() {
+    let prow = calm();
+    let red = prow.presubmit(2, 9, 1, STUCK);
+    (3..=5).for_each(|base| drop(prow.periodic(base, STUCK)));
+    assert_eq!(prow.history(&red).verdict, Verdict::Unknown);
+
+    let prow = calm();
+    prow.presubmit(2, 8, 1, STUCK);
+    assert_eq!(prow.history(&prow.presubmit(2, 9, 1, STUCK)).verdict, Verdict::Unknown);
+}
+
+#[test]
+fn the_pull_request_that_broke_the_base_has_not_inherited_that() {
+    let prow = Prow::default();
+    (1..=2).for_each(|pull| drop(prow.presubmit(1, pull, 1, &[])));
+    let red = [(); 3].map(|()| prow.presubmit(1, 9, 1, STUCK));
+    (3..=4).for_each(|pull| drop(prow.presubmit(2, pull, 1, STUCK)));
+    assert_eq!(prow.history(&red[2]).verdict, Verdict::ThisPull);
+}
+
+#[test]
+fn a_pass_on_an_older_base_is_no_proof_of_a_flake() {
+    let prow = calm();
+    prow.presubmit(1, 9, 1, &[]);
+    prow.periodic(2, &[]);
+    let history = prow.history(&prow.presubmit(2, 9, 1, STUCK));
+    assert_eq!(history.verdict, Verdict::Unknown);
+    assert!(history.summary().contains("the same push passed here before, on another base"));
+}
+
+#[test]
+fn flakes_in_the_same_words_do_not_hide_a_fault_of_its_own() {
+    let prow = calm();
+    let [van, cart, till] = ["Van", "Cart", "Till"].map(|test| (test, STUCK[0].1));
+    prow.presubmit(1, 4, 1, &[cart, till]);
+    prow.presubmit(1, 5, 1, &[]);
+    prow.presubmit(1, 9, 1, &[van]);
+    let report = prow.report(&[&prow.presubmit(1, 9, 1, &[van, cart, till])]);
+    assert_eq!(Vec::from_iter(report.groups.iter().map(|group| group.verdict)), [Some(Verdict::ThisPull)]);
 }

@@ -98,3 +98,25 @@ fn two_builds_stay_two() {
     assert_eq!(report.verdict, "2 of 2 builds failed, with 2 problems");
     assert_eq!((report.runs.len(), report.failures.len()), (2, 3));
 }
+
+#[test]
+fn a_problem_has_recovered_only_if_it_has_in_every_job() {
+    let prow = Prow::default();
+    for base in 1..=5 {
+        for (job, last) in [("ci-a", 3), ("ci-b", 3), ("ci-c", 5)] {
+            prow.run(job, base, &[], if (2..=last).contains(&base) { STUCK } else { &[] });
+        }
+    }
+    assert_eq!(titles(&prow.report(&JOBS).groups), [(STUCK[0].1, Some(Verdict::Regressed))]);
+}
+
+#[test]
+fn a_test_that_fails_in_a_new_way_has_not_recovered_and_its_range_reaches_the_change() {
+    let prow = Prow::default();
+    let otherwise: Failed = &[("Van", "no driver has a licence for it")];
+    (1..).zip([&[], STUCK, STUCK, otherwise, otherwise]).for_each(|(base, failed)| drop(prow.periodic(base, failed)));
+    let groups = &prow.report(&["logs/ci-fleet-unit"]).groups;
+    assert!(groups.iter().all(|group| group.verdict == Some(Verdict::Regressed)));
+    let newer = groups.iter().find(|group| group.symptom == otherwise[0].1).unwrap();
+    assert_eq!(newer.range.as_ref().unwrap().to, base_commit(4).as_str());
+}

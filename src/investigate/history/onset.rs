@@ -20,13 +20,16 @@ pub(super) fn find(history: &mut History, failed: &RunRecord, earlier: &[(Mark, 
         return;
     }
     // The oldest build of the streak that is known to reach this one.
-    let streak = since_green[..gap_at.unwrap_or(green_at)].iter().rfind(|(mark, _)| is_red(*mark));
-    let red = streak.map_or(&failed.run, |(_, run)| run);
+    let streak = &since_green[..gap_at.unwrap_or(green_at)];
+    let oldest = |is_wanted: fn(Mark) -> bool| streak.iter().rfind(|(mark, _)| is_wanted(*mark)).map(|(_, run)| *run);
+    let red = oldest(is_red).unwrap_or(&failed.run);
+    // Another symptom that came first may have hidden this one's start, or had a cause of its own.
+    let like_this = oldest(|mark| mark == Mark::Failed).unwrap_or(red);
     if !red.id.is_empty() {
         history.first_failed = gap_at.is_none().then(|| red.id.clone());
-        history.onset = Some(Onset { green: green.id.clone(), red: red.id.clone() });
+        history.onset = Some(Onset { green: green.id.clone(), red: like_this.id.clone() });
     }
-    history.range = range(failed.facts.repo.as_ref(), green, red);
+    history.range = range(failed.facts.repo.as_ref(), green, like_this);
 }
 
 fn range(repo: Option<&Masked>, green: &Run, red: &Run) -> Option<CommitRange> {

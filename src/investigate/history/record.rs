@@ -109,7 +109,8 @@ impl RunRecord {
         let is_in_whole_suite = self.whole_suites.contains(&names::suite_id(test.failure.suite.as_deref()));
         let has_whole_runner = self.whole_runners.iter().any(|runner| test.failure.runner == runner.as_str());
         match test.failure.kind {
-            _ if self.is_result_only => self.run.result == Outcome::Passed,
+            // A job passes whether or not a test that does not block it does.
+            _ if self.is_result_only => self.run.result == Outcome::Passed && test.failure.blocking,
             Kind::Test => is_named || is_in_whole_suite || has_whole_runner && self.run.result == Outcome::Passed,
             // A build that ended without a fault of the job's own was spared this one, however its tests fared.
             Kind::Infra if self.run.result == Outcome::Failed => {

@@ -15,8 +15,9 @@ pub fn judge(past: &PastFailure, records: &[RunRecord], at: usize) -> History {
     };
     // A fault outside the tests has stopped if the job has got past it since, even to fail otherwise.
     let is_quiet = |(mark, record): (&Mark, &RunRecord)| match mark {
-        Mark::Passed | Mark::Differed => true,
-        Mark::NotRun => past.failure.kind != Kind::Test && record.run.result == Outcome::Failed,
+        Mark::Passed => true,
+        Mark::Differed if past.fell_with_many() => true,
+        Mark::NotRun | Mark::Differed => past.failure.kind != Kind::Test && record.run.result == Outcome::Failed,
         _ => false,
     };
     let last = marks.iter().position(|mark| mark.is_sighting()).unwrap_or(at);

@@ -3,6 +3,7 @@
 use super::presubmit::unlisted;
 use super::tests;
 use crate::investigate::history::RunRecord;
+use crate::investigate::history::presubmit::by_age;
 use crate::lookups::runs::{Green, RunReader, Runs};
 use crate::lookups::{Context, jobs};
 use crate::model::{Error, Mark, Masked, Outcome};
@@ -34,16 +35,12 @@ pub(super) async fn runs(context: &Context<'_>, own: &RunRecord, place: &Place, 
         let more = reader.read_all(builds, &context.listener).await;
         runs.records.extend(more.records);
         runs.gaps.extend(more.gaps);
-        let is_settled = |test| {
-            runs.records
-                .iter()
-                .rev()
-                .map(|record| record.mark(&test))
-                .find(|mark| mark.counts())
-                .map(|mark| mark == Mark::Passed)
-        };
-        let settled: Vec<bool> = tests(context).filter_map(is_settled).collect();
-        if !settled.is_empty() && !settled.contains(&false) || settled.is_empty() && runs.records.len() > STEP {
+        // Counters do not tell which builds came before the presubmit, so many later ones may come first.
+        let earlier: Vec<&RunRecord> =
+            runs.records.iter().filter(|record| by_age(&own.run, &record.run).is_le()).collect();
+        let oldest_mark = |test| earlier.iter().rev().map(|record| record.mark(&test)).find(|mark| mark.counts());
+        let marks: Vec<Mark> = tests(context).filter_map(oldest_mark).collect();
+        if marks.iter().all(|mark| *mark == Mark::Passed) && (!marks.is_empty() || earlier.len() >= STEP) {
             break;
         }
     }

@@ -84,10 +84,16 @@ async fn of_job(context: &Context<'_>, own: &RunRecord, place: &Place, reader: &
     };
     let may_be_same = |record: &RunRecord| record.run.commit.is_none() || record.run.commit == own.run.commit;
     let with_commit = reader.with(Green::ResultAndCommit);
-    let unsure = runs.records.iter_mut().zip(&builds).filter(|(record, _)| {
-        record.run.pull == own.run.pull && record.run.base_commit.is_none() && has_passed(record) && may_be_same(record)
+    // So does whether the base has changed between the last pass and the failures of others since.
+    let last_pass = runs.records.iter().position(|record| record.run.pull != own.run.pull && has_passed(record));
+    let has_failed = |record: &RunRecord| record.run.pull != own.run.pull && record.run.result == Outcome::Failed;
+    let last_pass = last_pass.filter(|&at| runs.records[..at].iter().any(has_failed));
+    let unsure = runs.records.iter_mut().zip(&builds).enumerate().filter(|(at, (record, _))| {
+        let is_own_pass = record.run.pull == own.run.pull && has_passed(record) && may_be_same(record);
+        let is_since_pass = last_pass == Some(*at) || Some(*at) < last_pass && has_failed(record);
+        record.run.base_commit.is_none() && (is_own_pass || is_since_pass)
     });
-    let again = futures::future::join_all(unsure.map(async |(record, build)| {
+    let again = futures::future::join_all(unsure.map(async |(_, (record, build))| {
         let gap;
         (*record, gap) = with_commit.read(build).await;
         gap

@@ -3,7 +3,10 @@
 use crate::lookups::{jobs, remembered};
 use crate::model::{Cause, Error};
 use crate::sources::gcs::{Place, Storage};
+use crate::sources::prow::job;
 use crate::sources::testgrid::{Header, TestGrid, normalised};
+use crate::vocabulary::time;
+use serde_json::Value;
 
 const GUESSES: usize = 12;
 const GUESSES_AT_ONCE: usize = 3;
@@ -26,7 +29,8 @@ pub(super) async fn job_of(grid: TestGrid<'_>, tab: &str, bucket: &str) -> Resul
         return Ok(Found::Job(logs.with_path(folder), None));
     }
     let headers = grid.headers(tab).await?;
-    let Some(newest) = headers.iter().find_map(|header| header.build.parse::<u64>().ok()) else {
+    let Some((newest, header)) = headers.iter().find_map(|header| Some((header.build.parse::<u64>().ok()?, header)))
+    else {
         return Ok(Found::Columns(headers));
     };
 
@@ -35,24 +39,40 @@ pub(super) async fn job_of(grid: TestGrid<'_>, tab: &str, bucket: &str) -> Resul
     let kinds = if tab.starts_with("pull") { &["pr-logs/directory", "logs"][..] } else { &["logs"] };
     let named: Vec<Place> =
         kinds.iter().filter(|_| is_named_as_job).map(|kind| logs.with_path(format!("{kind}/{tab}"))).collect();
-    let mut found = first_holding(storage, &named, newest).await?;
-    if found.is_none() {
+    let mut found = first_holding(storage, &named, newest, None).await?;
+    // Many jobs have a build of one number, so a counter is proved by its start.
+    let is_counter = job::time_of(&header.build).is_none();
+    let started = time::rfc3339(&header.started).filter(|_| is_counter);
+    if found.is_none() && (!is_counter || started.is_some()) {
         let mut likely = jobs::like(platform, &logs, tab, None).await?;
         likely.retain(|folder| !named.contains(folder));
         likely.truncate(GUESSES);
-        found = first_holding(storage, &likely, newest).await?;
+        found = first_holding(storage, &likely, newest, started).await?;
     }
     let Some(folder) = found else { return Ok(Found::Columns(headers)) };
     remembered::put(platform, Some(&key), &folder.path).await;
     Ok(Found::Job(folder, Some(newest)))
 }
 
-async fn first_holding(storage: Storage<'_>, folders: &[Place], build: u64) -> Result<Option<Place>, Error> {
+async fn first_holding(
+    storage: Storage<'_>,
+    folders: &[Place],
+    build: u64,
+    started: Option<i64>,
+) -> Result<Option<Place>, Error> {
     let holds = async |folder: &Place| match folder.path.starts_with("pr-logs/") {
         true => match storage.first_line(&folder.join(&format!("{build}.txt"))).await {
             Err(error) if error.cause == Cause::Absent => Ok(false),
             pointer => pointer.map(|_| true),
         },
+        false if let Some(started) = started => {
+            match storage.text(&folder.join(&format!("{build}/started.json"))).await {
+                Err(error) if error.cause == Cause::Absent => Ok(false),
+                text => {
+                    Ok(serde_json::from_str::<Value>(&text?).is_ok_and(|record| record["timestamp"] == started / 1000))
+                }
+            }
+        }
         false => storage
             .list(&folder.join(&build.to_string()), &[("delimiter", "/")])
             .await

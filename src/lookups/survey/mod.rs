@@ -13,7 +13,7 @@ use crate::model::{Error, Gap, Job, Masked, Outcome, Purpose, Subject};
 use crate::pipeline::survey::{JobRuns, Survey};
 use crate::protocol::Progress;
 use crate::sources::Platform;
-use crate::sources::ci::{self, BuildRef, Many};
+use crate::sources::ci::{self, BuildRef, CiSystem, Many};
 use crate::sources::link::refused;
 use futures::StreamExt;
 use parts::Parts;
@@ -90,10 +90,13 @@ impl Surveyor<'_> {
 
     /// Reads all of a build, as the only one of a job.
     async fn open(&self, at: usize, build: &BuildRef) {
-        let opened = match open(self.platform, self.options, build).await {
-            Ok(opened) => opened,
-            Err(error) => return self.fail(at, &error),
-        };
+        match open(self.platform, self.options, build).await {
+            Ok(opened) => self.take(at, build, opened),
+            Err(error) => self.fail(at, &error),
+        }
+    }
+
+    fn take(&self, at: usize, build: &BuildRef, opened: Opened) {
         let (report, evidence) = (&opened.assessment.report, &opened.assessment.evidence);
         let record =
             runs::of_assessment(report, evidence, opened.input.origin.as_ref().map_or(build, |origin| &origin.build));
@@ -135,6 +138,10 @@ impl Surveyor<'_> {
 }
 
 async fn open(platform: &Rc<Platform>, options: &Options, build: &BuildRef) -> Result<Opened, Error> {
-    let system = ci::owner(platform, options.token.as_deref(), build.link.as_deref().unwrap_or_default())?;
+    open_in(platform, ci::owner(platform, options.token.as_deref(), build.link.as_deref().unwrap_or_default())?, build)
+        .await
+}
+
+async fn open_in(platform: &Platform, system: Rc<dyn CiSystem>, build: &BuildRef) -> Result<Opened, Error> {
     RunReader { platform, system: &*system, wanted: Wanted::All, green: Green::Tests }.open(build, system.clone()).await
 }

@@ -11,12 +11,14 @@ use crate::sources::github::checks::Check;
 use crate::sources::link::{Link, refused};
 use crate::sources::prow::link::{self, Meaning};
 use crate::sources::prow::{self, Prow, job};
+use crate::sources::reported::Reported;
 use crate::vocabulary::time;
 use futures::StreamExt;
+use std::rc::Rc;
 
 enum Wish {
-    /// With the build that its link names, if it is one that can be read.
-    Reported(Outcome, BuildRef),
+    /// With the build that its link names, which has a link itself if it can be read.
+    Reported(Check, BuildRef),
     /// A job's folder on the pull request.
     Listed(Place),
 }
@@ -41,9 +43,22 @@ pub(super) async fn read(
         Some(Ok(pull)) => (Some(pull), None),
         other => (None, other.and_then(Result::err)),
     };
-    let mut wishes: Vec<(String, Wish)> =
-        pull.iter().flat_map(|pull| &pull.checks).filter_map(|check| reported(surveyor, check)).collect();
-    wishes.sort_by_key(|(_, wish)| !matches!(wish, Wish::Reported(Outcome::Failed, _)));
+    let checks = pull.as_ref().map_or(&[][..], |pull| &pull.checks);
+    let all = checks.iter().map(|check| (check, reported(surveyor, check)));
+    // A status that links to no build may be no job at all, as Tide's is not.
+    let (mut wishes, mut unlinked) = (Vec::new(), Vec::new());
+    for (check, (name, build)) in all {
+        if check.is_status && build.link.is_none() {
+            unlinked.push(check);
+        }
+        if !check.is_status || build.link.is_some() || check.result == Outcome::Failed {
+            wishes.push((name, Wish::Reported(check.clone(), build)));
+        }
+    }
+    wishes.sort_by_key(|(_, wish)| !matches!(wish, Wish::Reported(check, _) if check.result == Outcome::Failed));
+    let unlisted = pull.as_ref().and_then(|pull| pull.refusal.as_ref());
+    let gap = |error: &Error| Gap::new("its check runs", Purpose::Failures, error.about("Its check runs are missing"));
+    surveyor.survey.borrow_mut().gaps.extend(unlisted.map(gap));
     let reported_folder = wishes.iter().find_map(|(_, wish)| match wish {
         Wish::Reported(_, build) => Some(Place::parse(build.link.as_ref()?)?.parent().parent())
             .filter(|folder| folder.name() == number.to_string()),
@@ -63,8 +78,7 @@ pub(super) async fn read(
             (None, None) => return Err(Error::new(Cause::Absent, "")),
         };
         jobs.retain(|job| !names.iter().any(|name| name == job.name()));
-        read_jobs(surveyor, &subject, jobs.into_iter().map(|job| (job.name().to_owned(), Wish::Listed(job))).collect())
-            .await;
+        read_jobs(surveyor, &subject, jobs.into_iter().filter_map(|job| listed_job(job, &unlinked)).collect()).await;
         Ok(())
     };
     match futures::join!(read_jobs(surveyor, &subject, wishes), unreported).1 {
@@ -91,26 +105,60 @@ fn nothing_found(error: &Error, refusal: Option<Error>, is_bucket_known: bool) -
     }
 }
 
-/// Statuses that are no builds, such as Tide's, are left out.
-fn reported(surveyor: &Surveyor, check: &Check) -> Option<(String, Wish)> {
-    let link = Link::parse(&check.link).ok();
-    if let Some(Ok(Meaning::Build { places, .. })) =
-        link.as_ref().and_then(|link| link::meaning(link, &surveyor.platform.site))
+/// A check's job, and its build.
+fn reported(surveyor: &Surveyor, check: &Check) -> (String, BuildRef) {
+    let meaning = Link::parse(&check.link).ok().and_then(|link| link::meaning(&link, &surveyor.platform.site));
+    if let Some(Ok(Meaning::Build { places, .. })) = meaning
+        && let Some(place) = places.last()
     {
-        let place = places.last()?;
-        return Some((place.parent().name().to_owned(), Wish::Reported(check.result, prow::reference(place))));
+        return (place.parent().name().to_owned(), prow::reference(place));
     }
     let is_readable = check.link.contains("/actions/runs/") && ci::owner(surveyor.platform, None, &check.link).is_ok();
-    let id = check.link.split(['?', '#']).next()?.rsplit('/').next()?.to_owned();
-    let build = BuildRef { id, link: is_readable.then(|| check.link.clone()) };
-    (!check.is_status).then(|| (check.name.clone(), Wish::Reported(check.result, build)))
+    let id = crate::labels::file_name(check.link.split(['?', '#']).next().unwrap_or_default()).to_owned();
+    (
+        check.name.clone(),
+        if is_readable { BuildRef { id, link: Some(check.link.clone()) } } else { BuildRef::default() },
+    )
+}
+
+/// A run that has no pod has no folder either, so its status is newer than what the bucket holds of its job.
+fn listed_job(folder: Place, unlinked: &[&Check]) -> Option<(String, Wish)> {
+    let name = folder.name().to_owned();
+    // OpenShift reports `pull-ci-org-repo-main-unit` as `ci/prow/unit`.
+    let is_its = |check: &&&Check| {
+        check.name == name || check.name.strip_prefix("ci/prow/").is_some_and(|end| name.ends_with(&format!("-{end}")))
+    };
+    match unlinked.iter().find(is_its) {
+        Some(check) if check.result == Outcome::Failed => None,
+        Some(&check) if check.result == Outcome::Running => {
+            Some((name, Wish::Reported(check.clone(), BuildRef::default())))
+        }
+        _ => Some((name, Wish::Listed(folder))),
+    }
+}
+
+/// GitHub's word stands where the build cannot be read.
+async fn read_failed(surveyor: &Surveyor<'_>, at: usize, check: Check, build: &BuildRef) {
+    if build.link.is_some() {
+        match super::open(surveyor.platform, surveyor.options, build).await {
+            Ok(opened) => return surveyor.take(at, build, opened),
+            Err(error) => surveyor.fail(at, &error),
+        }
+    }
+    let build = BuildRef { link: None, ..build.clone() };
+    match super::open_in(surveyor.platform, Rc::new(Reported(check)), &build).await {
+        Ok(opened) => surveyor.take(at, &build, opened),
+        Err(error) => surveyor.fail(at, &error),
+    }
 }
 
 async fn read_jobs(surveyor: &Surveyor<'_>, subject: &Pull, wishes: Vec<(String, Wish)>) {
     let read = async |(at, wish): (usize, Wish)| {
         match wish {
-            Wish::Reported(Outcome::Failed, build) if build.link.is_some() => surveyor.open(at, &build).await,
-            Wish::Reported(result, build) => {
+            Wish::Reported(check, build) if check.result == Outcome::Failed => {
+                read_failed(surveyor, at, check, &build).await
+            }
+            Wish::Reported(Check { result, .. }, build) => {
                 let unread = runs::unread(&build);
                 let started = job::time_of(&build.id).and_then(time::format).map(Masked::new);
                 let run = Run {

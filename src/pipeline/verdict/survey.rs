@@ -1,7 +1,7 @@
 //! A survey in one line.
 
 use crate::labels::counted;
-use crate::model::{Failure, Group, Outcome, Report, Status, Subject, Verdict};
+use crate::model::{Failure, Group, Outcome, Purpose, Report, Status, Subject, Verdict};
 use crate::vocabulary::time::{self, HOUR};
 
 pub fn line(report: &Report, now: i64) -> String {
@@ -14,7 +14,8 @@ pub fn line(report: &Report, now: i64) -> String {
     let mut parts = match &report.subject {
         Subject::Jobs(_) => of_jobs(report, red, &problems, now),
         Subject::Pull(pull) if red == 0 => {
-            let passed = format!("No job has failed on the latest push to pull request {}", pull.number);
+            let which = if report.gaps_in(Purpose::Failures).next().is_some() { " that was read" } else { "" };
+            let passed = format!("No job{which} has failed on the latest push to pull request {}", pull.number);
             [passed].into_iter().chain(some(count(Outcome::Passed), "passed")).collect()
         }
         Subject::Pull(pull) => vec![format!(

@@ -11,10 +11,14 @@ pub struct PullRequest {
     pub is_private: bool,
     /// The latest of each name: commit statuses, which Prow reports, and check runs.
     pub checks: Vec<Check>,
+    /// Why the check runs are missing, as they are for a token that may not read them.
+    pub refusal: Option<Error>,
 }
 
+#[derive(Clone)]
 pub struct Check {
     pub name: String,
+    pub description: String,
     pub link: String,
     /// Prow reports an aborted job as failed.
     pub result: Outcome,
@@ -31,7 +35,7 @@ pub fn outcome(check: &Value) -> Option<Outcome> {
         Some("skipped" | "neutral" | "stale") => return None,
         Some("success") => Outcome::Passed,
         Some("cancelled") => Outcome::Aborted,
-        Some("pending" | "action_required") | None => Outcome::Running,
+        Some("pending") | None => Outcome::Running,
         Some(_) => Outcome::Failed,
     })
 }
@@ -52,15 +56,22 @@ impl GitHub<'_> {
             self.all(format!("{commit}/status?per_page=100"), Some("statuses")),
             self.all(format!("{commit}/check-runs?per_page=100"), Some("check_runs")),
         );
-        // A repository or a token may have no checks at all.
-        let runs = runs.or_else(|error| if error.cause == Cause::Token { Ok(Vec::new()) } else { Err(error) })?;
         let check = |check: &Value| {
             let is_status = check["context"].is_string();
             let (name, link) = if is_status { ("context", "target_url") } else { ("name", "details_url") };
-            Some(Check { name: text(&check[name]), link: text(&check[link]), result: outcome(check)?, is_status })
+            let said = text(if is_status { &check["description"] } else { &check["output"]["title"] });
+            // Prow pads its own words, and adds the base commit.
+            let description = said.split("BaseSHA:").next()?.trim().to_owned();
+            Some(Check {
+                name: text(&check[name]),
+                description,
+                link: text(&check[link]),
+                result: outcome(check)?,
+                is_status,
+            })
         };
-        let checks = statuses?.iter().chain(&runs).filter_map(check).collect();
-        Ok(PullRequest { head, is_private: pull["base"]["repo"]["private"] == true, checks })
+        let checks = statuses?.iter().chain(runs.iter().flatten()).filter_map(check).collect();
+        Ok(PullRequest { head, is_private: pull["base"]["repo"]["private"] == true, checks, refusal: runs.err() })
     }
 
     /// As many as a few pages hold.

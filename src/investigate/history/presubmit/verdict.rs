@@ -1,6 +1,6 @@
 //! The rules, in the order in which they are tried.
 
-use super::{Runs, Seen, by_age, pulls};
+use super::{RunRecord, Runs, Seen, by_age, pulls};
 use crate::formats::prow_json;
 use crate::model::{Failure, Kind, Mark, Status, Verdict};
 
@@ -37,12 +37,20 @@ fn without_gaps(failure: &Failure, runs: &Runs) -> Verdict {
     }
     // On another base the same push is other code, and a check gives the same answer each time.
     let may_flake = !is_check(failure);
-    if may_flake && streak == 1 && passes_of_push().next().is_some() {
+    let is_later = |seen: &Seen| by_age(&seen.record.run, &runs.judged.run).is_lt();
+    if may_flake && streak == 1 && passes_of_push().any(is_later) {
         return Verdict::Flaky;
     }
     let rate = if may_flake { flake_rate(runs, &elsewhere) } else { 0.0 };
     match has_passes {
         true if rate > 0.0 && rate.powi(streak as i32 - 1) >= UNLIKELY => Verdict::Flaky,
+        // Either a flake, or a conflict with what the base has gained.
+        true if may_flake && streak == 1 && passes_of_push().next().is_some() => Verdict::Unknown,
+        true if has_pass_on(runs.judged, &elsewhere) => Verdict::ThisPull,
+        // The base may have broken since its last pass.
+        true if streak_at(&elsewhere, place(runs, &elsewhere)).iter().any(|seen| is_unanswered(seen, &elsewhere)) => {
+            Verdict::Unknown
+        }
         true if runs.base_at().is_some_and(|at| runs.base[at].mark == Mark::Passed) => Verdict::ThisPull,
         // A pass says nothing of what broke after it.
         true if around(runs, &elsewhere).into_iter().flatten().any(|seen| seen.mark == Mark::Passed) => {
@@ -58,6 +66,22 @@ fn has_passed(seen: &Seen) -> bool {
 
 fn has_same_base(runs: &Runs, seen: &Seen) -> bool {
     seen.record.run.base_commit == runs.judged.run.base_commit
+}
+
+/// Someone has passed on the base that this run was on.
+fn has_pass_on(record: &RunRecord, elsewhere: &[Seen]) -> bool {
+    let base_of = |record: &RunRecord| {
+        let run = &record.run;
+        if run.pull.is_some() { run.base_commit.clone() } else { run.commit.clone() }
+    };
+    base_of(record).is_some()
+        && elsewhere.iter().any(|seen| has_passed(seen) && base_of(seen.record) == base_of(record))
+}
+
+/// No pass has come after this failure or on its base, so it may be the start of a breakage.
+fn is_unanswered(failed: &Seen, elsewhere: &[Seen]) -> bool {
+    let mut later = elsewhere.iter().take_while(|seen| !std::ptr::eq(seen.record, failed.record));
+    !later.any(has_passed) && !has_pass_on(failed.record, elsewhere)
 }
 
 /// Many people fail a compiler or a linter in the same words, each by their own change.
@@ -122,7 +146,13 @@ fn is_broken_on_base(runs: &Runs, elsewhere: &[Seen]) -> bool {
 /// Others in a row fail this way, for longer than it has ever flaked.
 fn is_broken_for_others(failure: &Failure, runs: &Runs, elsewhere: &[Seen]) -> bool {
     let has_sound_base = runs.base.iter().any(|seen| has_passed(seen) && runs.is_base_commit(seen));
-    let streak = pulls(streak_at(elsewhere, place(runs, elsewhere)), Mark::is_sighting).len();
+    let in_a_row = streak_at(elsewhere, place(runs, elsewhere));
+    // What began after this pull request first failed may be its own doing, if it was merged.
+    let first = runs.own.iter().rfind(|seen| seen.mark == Mark::Failed).map_or(runs.judged, |seen| seen.record);
+    if !in_a_row.iter().any(|seen| by_age(&first.run, &seen.record.run).is_lt() || has_same_base(runs, seen)) {
+        return false;
+    }
+    let streak = pulls(in_a_row, Mark::is_sighting).len();
     let between_passes = elsewhere.split(has_passed).map(|failed| pulls(failed, Mark::is_sighting).len());
     let as_long = between_passes.filter(|length| *length + 1 >= streak && *length > 0).count();
     !has_sound_base && streak >= if is_check(failure) { 3 } else { 2 } && (as_long == 1 || streak > 3)
@@ -142,6 +172,7 @@ fn flake_rate(runs: &Runs, elsewhere: &[Seen]) -> f64 {
         elsewhere.iter().filter(|seen| !seen.record.run.pull.is_some_and(has_own_fault)).copied().collect();
     // Three in a row are a breakage that has been mended, unless they are where the judged run is.
     let is_flake = |at: &usize| match counted[*at].mark {
+        Mark::Failed if is_unanswered(&counted[*at], elsewhere) => false,
         Mark::Failed => streak_at(&counted, *at).len() < 3 || streak_at(&counted, place(runs, &counted)).len() >= 3,
         mark => mark == Mark::Flaked,
     };

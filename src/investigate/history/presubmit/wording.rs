@@ -20,16 +20,18 @@ pub(super) fn of(verdict: Verdict, runs: &Runs) -> String {
 
     let here = format!("failed {} here", of_all(&runs.own));
     let on_others = match failing {
-        0 => (passing > 0).then(|| format!("passed on {}", counted(passing, "other pull request"))),
+        0 => (passing > 0)
+            .then(|| format!("{}passed on {}", what_passed(&runs.others), counted(passing, "other pull request"))),
         _ => Some(format!("failed on {failing} of {}", counted(all, "other pull request"))),
     };
     let on_base = match count(&runs.base, Mark::is_sighting) {
-        0 => base.map(|_| format!("passed on {branch}{at_commit}")),
+        0 => base.map(|_| format!("{}passed on {branch}{at_commit}", what_passed(&runs.base))),
         _ => Some(format!("failed {} on {branch}", of_all(&runs.base))),
     };
     let same_push = runs.own.iter().find(|seen| seen.mark == Mark::Passed && runs.is_same_push(seen)).map(|seen| {
         let is_later = by_age(&seen.record.run, &runs.judged.run).is_lt();
-        format!("the same push passed {}", if is_later { "on a retest" } else { "here before" })
+        let on_base = if seen.record.run.base_commit == runs.judged.run.base_commit { "" } else { ", on another base" };
+        format!("the same push passed {}{on_base}", if is_later { "on a retest" } else { "here before" })
     });
     let is_only_here = failing == 0 && count(&runs.base, Mark::is_sighting) == 0;
     let (lead, clauses) = match verdict {
@@ -51,7 +53,7 @@ pub(super) fn of(verdict: Verdict, runs: &Runs) -> String {
             "The job's own machinery failed: ".to_owned(),
             vec![Some(format!("seen in {} here", of_all(&runs.own))), on_others.filter(|_| failing > 0)],
         ),
-        _ => (String::new(), vec![Some(here), on_others, on_base]),
+        _ => (String::new(), vec![Some(here), same_push, on_others, on_base]),
     };
     let sentence = lead + &clauses.into_iter().flatten().collect::<Vec<_>>().join("; ");
 
@@ -69,4 +71,9 @@ pub(super) fn of(verdict: Verdict, runs: &Runs) -> String {
         _ => String::new(),
     };
     format!("{}.{caveat}", crate::text::capitalised(&sentence))
+}
+
+/// Of a green run only the result is read, so a test that is new here may not have run in it.
+fn what_passed(runs: &[Seen]) -> &'static str {
+    if runs.iter().any(|seen| seen.mark == Mark::Passed && !seen.record.is_result_only) { "" } else { "the job " }
 }
