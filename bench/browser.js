@@ -21,23 +21,30 @@ function instruments() {
     });
 }
 
+/** As long as a user takes to choose a file, in which Prowlight's worker rehearses. */
+const PAUSE = 1200;
+/** A new browser is busy with itself for a while. */
+const BROWSER_START = 1000;
+
 /** The profile is persistent, because an incognito one keeps blobs in memory. */
-export async function inBrowser(url, measure) {
+export async function inBrowser(url, measure, pause = PAUSE) {
   const profile = mkdtempSync(join(FOLDER, "profile-"));
   const context = await chromium.launchPersistentContext(profile, { ...LAUNCH, ignoreHTTPSErrors: true, viewport: { width: 1280, height: 800 } });
   try {
     const [page] = context.pages();
     page.setDefaultTimeout(300_000);
     await page.addInitScript(instruments);
-    await page.goto(url);
-    await page.waitForTimeout(1200);
+    await page.waitForTimeout(BROWSER_START);
     const session = await context.browser().newBrowserCDPSession();
-    const renderers = (await session.send("SystemInfo.getProcessInfo")).processInfo.filter(({ type }) => type === "renderer");
-    const megabytes = (field) => renderers.reduce((sum, { id }) => sum + readFileSync(`/proc/${id}/status`, "utf8").match(`${field}:\\s*(\\d+)`)[1] / 1000, 0);
-    const [idle, idlePeak] = [megabytes("VmRSS"), megabytes("VmHWM")];
+    const renderers = async () => (await session.send("SystemInfo.getProcessInfo")).processInfo.filter(({ type }) => type === "renderer");
+    const peakOf = ({ id }) => readFileSync(`/proc/${id}/status`, "utf8").match(/VmHWM:\s*(\d+)/)[1] / 1000;
+    const peak = async () => Math.max(...(await renderers()).map(peakOf));
+    const empty = await peak();
+    await page.goto(url);
+    await page.waitForTimeout(url === "about:blank" ? 0 : pause);
     await page.evaluate(() => (window.longestTask = 0));
     const figures = await measure(page);
-    return { longestTask: await page.evaluate(() => window.longestTask), memory: Math.max(megabytes("VmHWM") - idlePeak, megabytes("VmRSS") - idle), ...figures };
+    return { longestTask: await page.evaluate(() => window.longestTask), memory: (await peak()) - empty, ...figures };
   } finally {
     await context.close();
     rmSync(profile, { recursive: true, force: true });
@@ -45,7 +52,7 @@ export async function inBrowser(url, measure) {
 }
 
 /** From choosing the files, or submitting the URL, to the first lines, the first card, and all cards painted. */
-export async function open(page, input) {
+export async function open(page, input, expected = "") {
   await page.evaluate(() => {
     const start = new Promise((resolve) => ["change", "submit"].forEach((name) => addEventListener(name, () => resolve(performance.now()), true)));
     const since = async (selector) => {
@@ -59,7 +66,9 @@ export async function open(page, input) {
   if (input.includes?.("://")) await page.fill("#url", input).then(() => page.keyboard.press("Enter"));
   else await page.setInputFiles("input[type=file]", input);
   const [first, firstCard, shown] = await page.evaluate(() => window.times);
-  return { first, firstCard, shown, verdict: await page.locator("h1, .problem").textContent() };
+  const verdict = await page.locator("h1, .problem").textContent();
+  if (!verdict.startsWith(expected)) throw new Error(`a wrong report: ${verdict}`);
+  return { first, firstCard, shown };
 }
 
 /** Opens the log and goes to its last line. */
@@ -73,11 +82,11 @@ export function goToEnd(page) {
 }
 
 /** From pressing Enter to the final count. */
-export async function count(page, pattern, isRegex) {
+export async function count(page, pattern, isRegex, isAfterPause) {
   await page.fill("#search", "");
   await page.locator(".tools .count").waitFor({ state: "detached" });
   if ((await page.getByRole("button", { name: "Regex" }).getAttribute("aria-pressed")) !== String(isRegex)) await page.getByRole("button", { name: "Regex" }).click();
-  await page.waitForTimeout(600);
+  await page.waitForTimeout(isAfterPause ? 600 : 0);
   return page.evaluate(async (pattern) => {
     const box = document.querySelector("#search");
     const counted = () => document.querySelector(".lines[aria-busy=false]") && document.querySelector(".tools .count")?.textContent.match(/([\d,]+) lines?$/);

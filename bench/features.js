@@ -172,7 +172,7 @@ export async function native() {
   for (const [bytes, isDecorated] of [[1e8, false], [1e9, false], [1e9, true]]) {
     const file = log("Ginkgo", bytes, isDecorated);
     const [ours, theirs] = [await command(file), await timeCommand("rg", ["--no-unicode", "--line-number", SPYGLASS_RULE, file])];
-    rows.push([`${bytes / 1e6} MB${isDecorated ? ", with colours and prefixes" : ""}`, ms(ours), ms(theirs), ratio(ours, theirs, 1)]);
+    rows.push([`${bytes / 1e6} MB${isDecorated ? ", with colours and prefixes" : ""}`, ms(ours), ms(theirs), ratio(ours, theirs, bytes > 1e8 ? 0.5 : 1)]);
   }
   table("The command", ["Log", "Prowlight", "ripgrep with Spyglass's rule", "Ratio"], rows);
 }

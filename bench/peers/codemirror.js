@@ -8,7 +8,7 @@ let view;
 offer({
   async open(file, parent) {
     let doc = Text.empty;
-    for await (const piece of pieces(file)) doc = doc.append(Text.of(piece.split("\n")));
+    for await (const piece of pieces(file, 1 << 20)) doc = doc.append(Text.of(piece.split("\n")));
     view = new EditorView({ doc, parent, extensions: [lineNumbers(), EditorView.theme({ "&": { height: "100%" } })] });
     view.dispatch({ effects: EditorView.scrollIntoView(doc.length) });
   },

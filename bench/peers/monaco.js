@@ -5,7 +5,7 @@ let model;
 
 offer({
   async open(file, parent) {
-    for await (const text of pieces(file)) {
+    for await (const text of pieces(file, 64 << 20)) {
       const end = model?.getFullModelRange().collapseToEnd();
       if (model) model.applyEdits([{ range: end, text }]);
       else model = editor.createModel(text, "plaintext");

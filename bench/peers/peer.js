@@ -1,12 +1,11 @@
 // What all peers share: a file input, and the clock.
 
 const LONGEST_STRING = 400e6;
-const PIECE = 64 << 20;
 
 /** The whole text where it fits in one string, which is the fastest way, and otherwise pieces of it. */
-export async function* pieces(file) {
+export async function* pieces(file, bytes) {
   if (file.size < LONGEST_STRING) return yield await file.text();
-  for (let start = 0; start < file.size; start += PIECE) yield await file.slice(start, start + PIECE).text();
+  for (let start = 0; start < file.size; start += bytes) yield await file.slice(start, start + bytes).text();
 }
 
 export function offer(peer) {
