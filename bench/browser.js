@@ -36,7 +36,8 @@ export async function inBrowser(url, measure, pause = PAUSE) {
     await page.addInitScript(instruments);
     await page.waitForTimeout(BROWSER_START);
     const session = await context.browser().newBrowserCDPSession();
-    const renderers = async () => (await session.send("SystemInfo.getProcessInfo")).processInfo.filter(({ type }) => type === "renderer");
+    const isOfPage = ({ type, id }) => type === "renderer" && !readFileSync(`/proc/${id}/cmdline`, "utf8").includes("--top-chrome-webui");
+    const renderers = async () => (await session.send("SystemInfo.getProcessInfo")).processInfo.filter(isOfPage);
     const peakOf = ({ id }) => readFileSync(`/proc/${id}/status`, "utf8").match(/VmHWM:\s*(\d+)/)[1] / 1000;
     const peak = async () => Math.max(...(await renderers()).map(peakOf));
     const empty = await peak();

@@ -50,22 +50,21 @@ impl<'a> Timeline<'a> {
 
     /// The one that was running when it failed.
     pub fn failed_step(&self) -> Option<Masked> {
-        let last = self.last_steps(1).pop()?;
-        last.failed.then_some(last.text)
+        if !self.lead.contains("STEP: ") {
+            return None;
+        }
+        let lines: Vec<&str> = self.lead.lines().collect();
+        let at = lines.iter().rposition(|line| is_step(line)).filter(|&at| !has_ended(&lines[at..]))?;
+        Some(text_of_step(lines[at]))
     }
 
     pub fn steps(&self) -> Vec<Step> {
-        self.last_steps(MOST_STEPS)
-    }
-
-    fn last_steps(&self, count: usize) -> Vec<Step> {
         if !self.lead.contains("STEP: ") {
             return Vec::new();
         }
         let lines: Vec<&str> = self.lead.lines().collect();
-        let text = |line: &'a str| line.trim_start().strip_prefix("STEP: ");
-        let mut starts: Vec<usize> = (0..lines.len()).filter(|&at| text(lines[at]).is_some()).collect();
-        starts.drain(..starts.len().saturating_sub(count));
+        let mut starts: Vec<usize> = (0..lines.len()).filter(|&at| is_step(lines[at])).collect();
+        starts.drain(..starts.len().saturating_sub(MOST_STEPS));
         // Only differences are used, so any year will do that the first full date agrees with.
         let near = starts.first().and_then(|&at| time::of_line(lines[at], 0)).unwrap_or(0);
         // v1 gives a step no time, so the line before it stands in.
@@ -73,10 +72,8 @@ impl<'a> Timeline<'a> {
         let mut times: Vec<Option<i64>> = starts.iter().map(|&at| time_at(at)).collect();
         let running = starts.last().filter(|&&at| !has_ended(&lines[at..]));
         times.push(running.and_then(|_| time_at(lines.len() - 1)));
-        let suffix = regex!(r"( - \S+:\d+)?( @)? \d\d/\d\d/\d\d [\d:.]+$");
         let steps = starts.iter().zip(times.windows(2)).map(|(&at, times)| Step {
-            text: Masked::new(suffix.replace(text(lines[at]).unwrap_or_default(), ""))
-                .edited(|text| shorten(text, 200)),
+            text: text_of_step(lines[at]),
             seconds: times[0]
                 .zip(times[1])
                 .map(|(start, end)| (end - start) as f64 / 1000.0)
@@ -85,6 +82,16 @@ impl<'a> Timeline<'a> {
         });
         steps.collect()
     }
+}
+
+fn is_step(line: &str) -> bool {
+    line.trim_start().starts_with("STEP: ")
+}
+
+fn text_of_step(line: &str) -> Masked {
+    let text = line.trim_start().strip_prefix("STEP: ").unwrap_or(line);
+    Masked::new(regex!(r"( - \S+:\d+)?( @)? \d\d/\d\d/\d\d [\d:.]+$").replace(text, ""))
+        .edited(|text| shorten(text, 200))
 }
 
 /// Whether the step on the first of these lines was over when the test failed on the last.

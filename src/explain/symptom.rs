@@ -26,10 +26,11 @@ pub struct Symptom {
 }
 
 fn telling(text: &str) -> usize {
-    sentence_key(text)
-        .iter()
-        .filter(|word| !is_generic(word) && (word.len() > 2 || word.contains(char::is_alphabetic)))
-        .count()
+    telling_in(&sentence_key(text))
+}
+
+fn telling_in(key: &[String]) -> usize {
+    key.iter().filter(|word| !is_generic(word) && (word.len() > 2 || word.contains(char::is_alphabetic))).count()
 }
 
 impl Symptom {
@@ -45,7 +46,7 @@ impl Symptom {
             _ => root_cause(&sentence),
         };
         let mut key = sentence_key(&text);
-        let is_generic = telling(&text) < 2;
+        let is_generic = telling_in(&key) < 2;
         if is_generic && let Some(demand) = &gist.demand {
             key.push(demand.clone());
         }

@@ -3,7 +3,7 @@
 use super::json_lines::{self, Event, GoEvent, Pretty};
 use super::{Collector, Findings, Format, Formats, Line, ginkgo, nesting};
 use crate::limits::LINE_BYTES;
-use crate::model::Status;
+use crate::model::{Kind, Status};
 use crate::scan::prefix::Prefixes;
 use crate::scan::{LearnedPrefixes, Recent, colour, lines_of};
 use std::collections::BTreeMap;
@@ -127,6 +127,15 @@ impl LogParser {
             // A package that ended has had its say.
             self.closed.absorb(Collector { tails: Vec::new(), ..stream.finish(self.number) });
         }
+    }
+
+    /// The tests that have failed by now, which the rest of the log may yet amend.
+    pub fn so_far(&self, source: &str) -> Findings {
+        let mut found = Collector::default();
+        let streams = [&self.plain].into_iter().chain(self.processes.values());
+        let all = streams.map(|stream| &stream.found).chain([&self.closed]).flat_map(|found| &found.failures.list);
+        all.filter(|finding| finding.kind == Kind::Test).for_each(|finding| found.add(finding.clone()));
+        found.close(source)
     }
 
     pub fn finish(mut self, source: &str) -> Findings {

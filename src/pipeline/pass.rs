@@ -1,6 +1,6 @@
 //! The one pass over a log, which may be made while it is still being downloaded or unpacked.
 
-use crate::formats::LogParser;
+use crate::formats::{Findings, LogParser};
 use crate::scan::unpack::{self, Content, Form, HEAD_BYTES};
 use crate::scan::{LearnedPrefixes, LineIndex, Splitter};
 use crate::sources::Site;
@@ -61,6 +61,10 @@ impl Arriving {
         pass.feed(head);
         *self = Self::Log(pass);
         Some(start)
+    }
+
+    pub fn so_far(&self, source: &str) -> Option<Findings> {
+        if let Self::Log(pass) = self { Some(pass.parser.so_far(source)) } else { None }
     }
 
     pub fn into_pass(self) -> Option<Pass> {

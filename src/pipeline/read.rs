@@ -2,6 +2,7 @@
 
 use super::pass::{Arriving, Pass};
 use super::{Contents, parse};
+use crate::formats::Findings;
 use crate::labels::thousands;
 use crate::limits;
 use crate::model::{Cause, Error, Gap, Purpose, Retrieved};
@@ -25,7 +26,7 @@ pub trait Observer {
     /// The first lines of a long log.
     fn preview(&self, _rows: Vec<Row>) {}
 
-    /// Some failures have been found, and files are left. `so_far` is costly.
+    /// Some failures have been found, and some of the input is left. `so_far` is costly.
     fn interim(&self, _so_far: &dyn Fn() -> Contents) {}
 }
 
@@ -52,7 +53,7 @@ pub async fn read(platform: &Platform, mut files: Files, named: &Files, observer
             files.into_iter().partition(|file| is_for_cards(file) || named.contains(file.path.as_str()));
         contents.files.extend(others);
         let is_pair = depth == 0 && named.len() == 2 && wanted.len() == 2;
-        let mut parts = Reader { platform, meter: &meter, is_alone }.read_all(wanted, &contents).await;
+        let mut parts = Reader::new(platform, &meter, &contents, is_alone).read_all(wanted).await;
         if is_pair && let Some(green) = (0..2).find(|&at| parts[at].contents.is_passing_run_of(&parts[1 - at].contents))
         {
             contents.set_aside(parts.remove(green).contents);
@@ -108,44 +109,70 @@ struct Reader<'a> {
     meter: &'a Meter<'a>,
     /// An archive that is the whole input needs no folder of its own.
     is_alone: bool,
+    /// What lay outside the archives that these files are in.
+    earlier: &'a Contents,
+    /// Of a file that is still arriving, what it has shown so far.
+    parts: RefCell<Vec<Option<Part>>>,
+    next_interim: Cell<i64>,
 }
 
-impl Reader<'_> {
-    /// In the order given, so that the report does not depend on which download ends first.
-    async fn read_all(&self, files: Files, earlier: &Contents) -> Vec<Part> {
-        self.meter.expect(files.iter().map(|file| file.size + file.download_size()).sum());
-        let mut parts: Vec<Option<Part>> = files.iter().map(|_| None).collect();
-        let mut left = parts.len();
-        let read = async |(at, file): (usize, Rc<File>)| (at, self.read_file(file).await);
-        let mut pending =
-            futures::stream::iter(files.into_iter().enumerate()).map(read).buffer_unordered(FILES_AT_ONCE);
-        let host = &self.platform.host;
-        let mut next_interim = 0;
-        while let Some((at, part)) = pending.next().await {
-            let has_failures = !part.contents.findings.failures.list.is_empty();
-            parts[at] = Some(part);
-            left -= 1;
-            let start = host.now();
-            if has_failures && left > 0 && start >= next_interim {
-                self.meter.observer.interim(&|| {
-                    let mut so_far = earlier.clone();
-                    parts.iter().flatten().for_each(|part| so_far.absorb(part.contents.clone()));
-                    so_far
-                });
-                next_interim = host.now() + INTERIM_PAUSE_MILLIS + INTERIM_PAUSE_FACTOR * (host.now() - start);
-            }
-        }
-        parts.into_iter().flatten().collect()
+impl<'a> Reader<'a> {
+    fn new(platform: &'a Platform, meter: &'a Meter<'a>, earlier: &'a Contents, is_alone: bool) -> Self {
+        Self { platform, meter, is_alone, earlier, parts: RefCell::default(), next_interim: Cell::new(0) }
     }
 
-    async fn read_file(&self, file: Rc<File>) -> Part {
+    /// In the order given, so that the report does not depend on which download ends first.
+    async fn read_all(&self, files: Files) -> Vec<Part> {
+        self.meter.expect(files.iter().map(|file| file.size + file.download_size()).sum());
+        let mut left = files.len();
+        self.parts.borrow_mut().resize_with(left, || None);
+        let read = async |(at, file): (usize, Rc<File>)| (at, self.read_file(at, file).await);
+        let mut pending =
+            futures::stream::iter(files.into_iter().enumerate()).map(read).buffer_unordered(FILES_AT_ONCE);
+        while let Some((at, part)) = pending.next().await {
+            let has_failures = !part.contents.findings.failures.list.is_empty();
+            self.parts.borrow_mut()[at] = Some(part);
+            left -= 1;
+            if has_failures && left > 0 && self.platform.host.now() >= self.next_interim.get() {
+                self.show_interim();
+            }
+        }
+        self.parts.take().into_iter().flatten().collect()
+    }
+
+    fn show_interim(&self) {
+        let (host, start) = (&self.platform.host, self.platform.host.now());
+        self.meter.observer.interim(&|| {
+            let mut so_far = self.earlier.clone();
+            self.parts.borrow().iter().flatten().for_each(|part| so_far.absorb(part.contents.clone()));
+            so_far
+        });
+        self.next_interim.set(host.now() + INTERIM_PAUSE_MILLIS + INTERIM_PAUSE_FACTOR * (host.now() - start));
+    }
+
+    /// Shows the failures of a file that takes a while to arrive, if it has more than before.
+    fn show_arriving(&self, at: usize, findings: Findings) {
+        let shown = self.parts.borrow()[at].as_ref().map_or(0, |part| part.contents.findings.failures.list.len());
+        if findings.failures.list.len() > shown {
+            let contents = Contents { findings, has_text: true, ..Contents::default() };
+            self.parts.borrow_mut()[at] = Some(Part { contents, members: Files::new() });
+            self.show_interim();
+        }
+    }
+
+    async fn read_file(&self, at: usize, file: Rc<File>) -> Part {
         let task = format!("{} {}", if file.download_size() > 0 { "Downloading" } else { "Opening" }, file.path);
         let mut members = Files::new();
         let arriving = RefCell::new(Arriving::Other);
+        let next_look = Cell::new(self.platform.host.now() + INTERIM_PAUSE_MILLIS);
         let take = |offset, chunk: &[u8]| {
             self.meter.add(&task, chunk.len() as u64);
             let head = arriving.borrow_mut().take(offset, chunk, &self.platform.site);
             head.iter().for_each(|head| parse::preview(&lossy(head), file.likely_unpacked_size(), self.meter));
+            if self.platform.host.now() >= next_look.get().max(self.next_interim.get()) {
+                arriving.borrow().so_far(&file.path).into_iter().for_each(|findings| self.show_arriving(at, findings));
+                next_look.set(self.platform.host.now() + INTERIM_PAUSE_MILLIS);
+            }
         };
         let retrieved = match file.open(self.platform, &take).await {
             Retrieved::Whole(opened) => {

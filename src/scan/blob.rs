@@ -12,6 +12,11 @@ pub trait Store {
     /// Fills `buffer` from `offset`.
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()>;
 
+    /// A short read then costs no more than its bytes.
+    fn is_in_memory(&self) -> bool {
+        false
+    }
+
     /// Pushes a range through `sink`, by the fastest route that the store has.
     fn stream<'a>(&'a self, range: Range<u64>, sink: Sink<'a>) -> LocalBoxFuture<'a, io::Result<()>> {
         self.stream_in_turn(range, sink)
@@ -38,6 +43,10 @@ impl Store for Vec<u8> {
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
         (&self[offset as usize..]).read_exact(buffer)
     }
+
+    fn is_in_memory(&self) -> bool {
+        true
+    }
 }
 
 /// A range of a store. Clones and slices share it.
@@ -54,6 +63,10 @@ impl Blob {
 
     pub fn size(&self) -> u64 {
         self.range.end - self.range.start
+    }
+
+    pub fn is_in_memory(&self) -> bool {
+        self.store.is_in_memory()
     }
 
     /// The part of `range` that exists.

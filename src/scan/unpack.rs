@@ -48,6 +48,15 @@ pub fn recognise(head: &[u8]) -> Content {
     }
 }
 
+/// About the least that lies under a layer. A gzip file ends in the size of its last member.
+pub fn least_size(blob: &Blob) -> u64 {
+    let ends = [0..2, blob.size().saturating_sub(4)..blob.size()].map(|end| blob.slice(end).read().unwrap_or_default());
+    match (&ends[0][..], ends[1][..].try_into()) {
+        ([0x1f, 0x8b], Ok(size)) => blob.size().max(u32::from_le_bytes(size).into()),
+        _ => blob.size(),
+    }
+}
+
 /// The media type of a picture that browsers draw. SVG is none here, since it can hold scripts.
 pub fn image_type(blob: &Blob) -> Option<&'static str> {
     match blob.slice(0..12).read().ok()?[..] {

@@ -160,7 +160,7 @@ impl File {
                     return Ok(Retrieved::new(Rc::new(opened), fault));
                 }
                 Content::Wrapped(reader) => {
-                    let unpacked = unpacked(platform, reader(&blob), progress).await;
+                    let unpacked = unpacked(platform, reader(&blob), unpack::least_size(&blob), progress).await;
                     // A download that broke off explains why it cannot be unpacked.
                     let (inner, inner_fault) = unpacked.map_err(|error| fault.clone().unwrap_or(error))?;
                     blob = inner;
@@ -180,7 +180,7 @@ impl File {
             Origin::Member(Packed::Zipped(archive, index)) => {
                 let mut archive = archive.clone();
                 let not_unzipped = |error| Error::new(Cause::Damaged, format!("it cannot be unzipped ({error})"));
-                unpacked(platform, archive.by_index(*index).map_err(not_unzipped)?, progress).await
+                unpacked(platform, archive.by_index(*index).map_err(not_unzipped)?, self.size, progress).await
             }
             Origin::Url(url, _) => download(platform, url, self.size, progress).await,
             Origin::Unreadable(error) => Err(error.clone()),
@@ -206,6 +206,7 @@ fn cause_of(fault: &io::Error, otherwise: Cause) -> Cause {
 async fn unpacked(
     platform: &Platform,
     reader: impl io::Read,
+    least_bytes: u64,
     progress: Progress<'_>,
 ) -> Result<(Blob, Option<Error>), Error> {
     let mut offset = 0;
@@ -216,7 +217,7 @@ async fn unpacked(
         offset += chunk.len() as u64;
         Ok(chunk)
     });
-    let (blob, fault) = platform.store(stream::iter(chunks).boxed_local()).await?;
+    let (blob, fault) = platform.store(stream::iter(chunks).boxed_local(), least_bytes).await?;
     let Some(fault) = fault else { return Ok((blob, None)) };
     let cause = cause_of(&fault, Cause::Damaged);
     if blob.size() == 0 {
@@ -257,7 +258,7 @@ async fn download_once(
     progress: Progress<'_>,
 ) -> Result<(Blob, Option<io::Error>), Error> {
     let response = platform.get_patiently(url).await?;
-    let has_length = response.header("content-length").is_some();
+    let length: Option<u64> = response.header("content-length").and_then(|length| length.parse().ok());
     let mut received = 0;
     let body = response.body.map(|chunk| {
         let chunk = chunk?;
@@ -268,9 +269,9 @@ async fn download_once(
         }
         Ok(chunk)
     });
-    let (blob, fault) = platform.store(body.boxed_local()).await?;
+    let (blob, fault) = platform.store(body.boxed_local(), length.unwrap_or(listed_size)).await?;
     // Without a length, a reply that was cut ends like a whole one.
-    let is_short = !has_length && blob.size() < listed_size;
+    let is_short = length.is_none() && blob.size() < listed_size;
     let shortfall = is_short.then(|| io::Error::other(format!("it is listed as {}", size_label(listed_size))));
     Ok((blob, fault.or(shortfall)))
 }

@@ -28,8 +28,8 @@ pub trait Host {
     /// Sends no cookies. An error means that no answer came. Dropping the future or the body ends the request.
     async fn get(&self, url: &str, headers: &[(&'static str, String)]) -> Result<Response, Error>;
 
-    /// Keeps bytes of any size until the blob is dropped.
-    async fn spool(&self, chunks: LocalBoxStream<'_, Vec<u8>>) -> io::Result<Blob>;
+    /// Keeps bytes of any size until the blob is dropped. About `least_bytes` or more are to come.
+    async fn spool(&self, chunks: LocalBoxStream<'_, Vec<u8>>, least_bytes: u64) -> io::Result<Blob>;
 
     async fn sleep(&self, millis: u32);
 

@@ -65,20 +65,24 @@ impl Platform {
     }
 
     /// Keeps all that arrives before a fault, and gives that fault too.
-    pub async fn store(&self, chunks: Chunks<'_>) -> Result<(Blob, Option<io::Error>), Error> {
+    pub async fn store(&self, chunks: Chunks<'_>, least_bytes: u64) -> Result<(Blob, Option<io::Error>), Error> {
         let mut fault = None;
         let until_fault = chunks.scan(&mut fault, |fault, chunk| {
             let chunk = chunk.map_err(|error| **fault = Some(error));
             futures::future::ready(chunk.ok())
         });
-        let blob = self.keep(until_fault.fuse()).await.map_err(|error| {
+        let blob = self.keep(until_fault.fuse(), least_bytes).await.map_err(|error| {
             let message = format!("there is no room to keep it ({error}). Free some disk space and try again");
             Error::new(Cause::Storage, message)
         })?;
         Ok((blob, fault))
     }
 
-    async fn keep(&self, mut chunks: impl futures::Stream<Item = Vec<u8>> + Unpin) -> io::Result<Blob> {
+    async fn keep(
+        &self,
+        mut chunks: impl futures::Stream<Item = Vec<u8>> + Unpin,
+        least_bytes: u64,
+    ) -> io::Result<Blob> {
         let mut start = Vec::new();
         while start.len() < SMALL_FILE_BYTES.min(MEMORY_BYTES.saturating_sub(self.in_memory.get())) {
             let Some(chunk) = chunks.next().await else {
@@ -89,7 +93,7 @@ impl Platform {
             };
             start.extend(chunk);
         }
-        self.host.spool(stream::iter([start]).chain(chunks).boxed_local()).await
+        self.host.spool(stream::iter([start]).chain(chunks).boxed_local(), least_bytes).await
     }
 
     pub async fn cached<T: DeserializeOwned>(&self, shelf: Shelf, key: &str) -> Option<T> {
@@ -109,6 +113,10 @@ struct Counted(Vec<u8>, Rc<Cell<usize>>);
 impl Store for Counted {
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
         self.0.read_at(offset, buffer)
+    }
+
+    fn is_in_memory(&self) -> bool {
+        true
     }
 }
 

@@ -83,8 +83,8 @@ impl<H: Host> Host for World<H> {
         Ok(Response { status: 200, headers: Vec::new(), body: stream::iter([Ok(body.into_bytes())]).boxed_local() })
     }
 
-    async fn spool(&self, chunks: LocalBoxStream<'_, Vec<u8>>) -> std::io::Result<Blob> {
-        self.0.spool(chunks).await
+    async fn spool(&self, chunks: LocalBoxStream<'_, Vec<u8>>, least_bytes: u64) -> std::io::Result<Blob> {
+        self.0.spool(chunks, least_bytes).await
     }
 
     async fn sleep(&self, millis: u32) {

@@ -50,7 +50,7 @@ impl Blocks {
             let is_cut = block.len() > LINE_BYTES;
             if !is_cut && (text.len() >= BLOCK_BYTES || end == blob.size()) {
                 let (from, lines_before) = self.end.replace((end, lines));
-                let kept = (blob.size() <= IN_MEMORY_BYTES).then(|| text.as_slice().into());
+                let kept = (blob.size() <= IN_MEMORY_BYTES && !blob.is_in_memory()).then(|| text.as_slice().into());
                 self.all.borrow_mut().push(Block {
                     bytes: from..end,
                     lines_before,
@@ -66,11 +66,11 @@ impl Blocks {
     }
 
     /// The blocks in which one of the matchers may find something.
-    pub fn candidates(&self, matchers: &[Matcher]) -> Candidates {
+    pub fn candidates(&self, blob: &Blob, matchers: &[Matcher]) -> Candidates {
         let all = self.all.borrow();
         let may_match = |at: &usize| matchers.iter().any(|matcher| matcher.may_match(&all[*at].sketch));
         let blocks: Vec<usize> = (0..all.len()).filter(may_match).collect();
-        let is_in_memory = all.first().is_some_and(|block| block.text.is_some());
+        let is_in_memory = blob.size() <= IN_MEMORY_BYTES;
         match is_in_memory || blocks.len() * SEEK_COST < all.len() {
             true => Candidates { blocks, rest: self.end.get() },
             false => Candidates { blocks: Vec::new(), rest: (0, 0) },

@@ -122,7 +122,7 @@ impl Document {
             Query::Pattern(pattern, is_regex) => vec![Matcher::new(pattern, *is_regex)?],
             Query::Errors => self.error_matchers()?,
         };
-        let candidates = self.blocks.candidates(&matchers);
+        let candidates = self.blocks.candidates(&self.blob, &matchers);
         let is_quick = candidates.is_quick(&self.blob);
         let (mut lines, mut unreported, mut flow) = (RoaringBitmap::new(), 0, ControlFlow::Continue(()));
         let mut search = |before: u32, block: &[u8]| {

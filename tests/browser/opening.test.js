@@ -133,3 +133,23 @@ pageTest("a site's own error patterns choose the likeliest lines", { site: { err
   await choose(file("log", "QUOTA 3 is used up\nerror: something else\nmake: *** [all] Error 1\n"));
   assert.deepEqual(await page.locator(".headline, .during").allTextContents(), ["QUOTA 3 is used up", "during: make all"]);
 });
+
+pageTest("a log's first failures are cards while the rest of it is still coming", async ({ page, host, settled }) => {
+  const failure = (name) => `=== RUN   Test${name}\n    a_test.go:1: the ${name} is stuck\n--- FAIL: Test${name} (0.00s)\nFAIL\nFAIL\texample.com/${name}\t0.1s\n`;
+  const filler = "nothing happens here\n".repeat(20_000);
+  let isEnded = false;
+  host.intercept = async (url, response) => {
+    if (url.pathname !== "/slow.log") return false;
+    response.writeHead(200).write(failure("Van"));
+    while (!isEnded && !response.destroyed) await new Promise((resolve) => setTimeout(() => resolve(response.write(filler)), 30));
+    return response.end(filler.repeat(12) + failure("Cart"));
+  };
+  await page.goto(`${host.page}?url=${host.url}/slow.log`);
+  await page.locator("article", { hasText: "the Van is stuck" }).waitFor();
+  assert.equal(await page.locator("main").getAttribute("aria-busy"), "true");
+  isEnded = true;
+  await settled();
+  assert.equal(await page.locator("article").count(), 2);
+  await page.evaluate(() => (location.hash = "#log=&lines=4000000000"));
+  await page.locator(".line", { hasText: "the Cart is stuck" }).waitFor();
+});

@@ -110,7 +110,7 @@ impl Host for Fake {
         Ok(Response { status, headers: Vec::new(), body })
     }
 
-    async fn spool(&self, chunks: LocalBoxStream<'_, Vec<u8>>) -> io::Result<Blob> {
+    async fn spool(&self, chunks: LocalBoxStream<'_, Vec<u8>>, _least_bytes: u64) -> io::Result<Blob> {
         Ok(chunks.concat().await.into())
     }
 

@@ -69,7 +69,7 @@ impl Host for Native {
         Ok(Response { status: head.status.as_u16(), headers: headers.collect(), body: body.boxed_local() })
     }
 
-    async fn spool(&self, mut chunks: LocalBoxStream<'_, Vec<u8>>) -> io::Result<Blob> {
+    async fn spool(&self, mut chunks: LocalBoxStream<'_, Vec<u8>>, _least_bytes: u64) -> io::Result<Blob> {
         let mut spool = self.scratch.spool();
         while let Some(chunk) = chunks.next().await {
             spool.append(&chunk)?;

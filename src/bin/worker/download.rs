@@ -12,7 +12,8 @@ use prowlight::viewer::Document;
 pub async fn of(document: &Document) -> Result<Download, Error> {
     let mut fault = None;
     let until_fault = chunks(document.blob.reader()).map_while(|chunk| chunk.map_err(|error| fault = Some(error)).ok());
-    let stored = store(futures::stream::iter(until_fault)).await.map_err(io_error)?;
+    let stored =
+        store(futures::stream::iter(until_fault.map(|chunk| chunk.as_slice().into()))).await.map_err(io_error)?;
     if let Some(fault) = fault {
         return Err(Error::from(fault).about(&document.title));
     }

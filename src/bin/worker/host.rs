@@ -1,6 +1,7 @@
 //! The engine's needs, met with the browser's fetch, blobs and cache.
 
 use crate::blob::{self, bytes_of, io_error};
+use crate::held::{self, Held};
 use crate::scope;
 use async_trait::async_trait;
 use futures::stream::{self, LocalBoxStream, StreamExt};
@@ -57,9 +58,17 @@ impl Host for Browser {
         })
     }
 
-    /// The browser pages its blobs to disk, and frees them with the worker.
-    async fn spool(&self, chunks: LocalBoxStream<'_, Vec<u8>>) -> io::Result<Blob> {
-        store(chunks).await.map(blob::wrap).map_err(io_error)
+    /// What memory has no room for becomes a blob, which the browser pages to disk and frees with the worker.
+    async fn spool(&self, mut chunks: LocalBoxStream<'_, Vec<u8>>, least_bytes: u64) -> io::Result<Blob> {
+        let mut held = Held::default();
+        let mut room_needed = least_bytes;
+        while held::has_room_for(room_needed) {
+            let Some(chunk) = chunks.next().await else { return Ok(held.into_blob()) };
+            held.push(&chunk).await;
+            room_needed = room_needed.saturating_sub(chunk.len() as u64);
+        }
+        let pieces = stream::iter(held.into_pieces()).chain(chunks.map(|chunk| chunk.as_slice().into()));
+        store(pieces).await.map(blob::wrap).map_err(io_error)
     }
 
     async fn sleep(&self, millis: u32) {
@@ -89,14 +98,14 @@ impl Host for Browser {
 }
 
 /// One blob from a stream. One joined from many small blobs would take its whole size in memory.
-pub async fn store(chunks: impl futures::Stream<Item = Vec<u8>>) -> Result<web_sys::Blob, JsValue> {
+pub async fn store(chunks: impl futures::Stream<Item = Uint8Array>) -> Result<web_sys::Blob, JsValue> {
     let pipe = TransformStream::new()?;
     let blob = JsFuture::from(web_sys::Response::new_with_opt_readable_stream(Some(&pipe.readable()))?.blob()?);
     let writer = pipe.writable().get_writer()?;
     let write = async {
         let mut chunks = std::pin::pin!(chunks);
         while let Some(chunk) = chunks.next().await {
-            JsFuture::from(writer.write_with_chunk(&Uint8Array::from(chunk.as_slice()))).await?;
+            JsFuture::from(writer.write_with_chunk(&chunk)).await?;
         }
         JsFuture::from(writer.close()).await
     };

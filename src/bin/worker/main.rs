@@ -2,6 +2,7 @@
 
 mod blob;
 mod download;
+mod held;
 mod host;
 mod rehearsal;
 mod screen;

@@ -2,16 +2,15 @@
 //! has the browser optimise the hot code now: left to the first real log, that takes longer than reading it.
 
 use crate::host::Browser;
-use crate::screen::Screen;
-use prowlight::lookups::Options;
-use prowlight::protocol::{self, Document, View};
-use prowlight::sources::resolve::Source;
-use prowlight::sources::{File, Host, Site};
-use prowlight::state::{Session, example};
-use prowlight::viewer::Viewer;
+use crate::service::Service;
+use crate::{Asker, blob};
+use prowlight::protocol::{Choices, Input, Request, RequestId, View};
+use prowlight::sources::Host;
+use prowlight::state::example;
 use std::cell::Cell;
-use std::rc::Rc;
 
+/// The page reads the replies, which readies its own code for that, and finds no one who has asked.
+const NOBODY: Asker = Asker(RequestId(0));
 /// Each is short, since an input that comes meanwhile waits for its end.
 const ROUNDS: usize = 24;
 const LINES: &str = "\
@@ -35,19 +34,17 @@ pub async fn meanwhile(is_waiting: impl Fn() -> bool) {
 pub async fn run(is_first: bool, is_wanted: impl Fn() -> bool) {
     HAS_BEGUN.set(true);
     for round in (0..if is_first { ROUNDS } else { 1 }).take_while(|_| is_wanted()) {
-        let session = Session::new(Rc::new(Browser), Site::default(), Options::default(), |_, _| {});
         let log = example::BUILD_LOG.replacen("  STEP", &(LINES.repeat(round.min(1) * 4000) + "  STEP"), 1);
-        if session.open(vec![Source::Files(vec![File::local("log", log.into())])]).await.is_ok() {
-            protocol::encode(&Screen::default().snapshot(&session));
-        }
+        let Ok(log) = web_sys::Blob::new_with_str_sequence(&js_sys::Array::of1(&log.into())) else { return };
+        let inputs = vec![Input::File("build-log.txt".to_owned())];
+        let service = Service::new(&inputs, "{}", None, Choices::default(), NOBODY);
+        let _ = service.open(inputs, vec![blob::wrap(log)]).await;
         Browser.sleep(0).await;
         if !is_wanted() {
             return;
         }
-        if let Ok(document) = session.document(&Document::MainLog).await {
-            let view = View { search: [r"wheels? \w+ly", "refused"][round % 2].into(), regex: true, ..View::default() };
-            let _ = Viewer::default().show(document.into(), &view, || true, |_| {}).await;
-        }
+        let view = View { search: [r"wheels? \w+ly", "refused"][round % 2].into(), regex: true, ..View::default() };
+        let _ = service.answer(Request::Load { view, baseline: Vec::new() }, Vec::new(), NOBODY).await;
         Browser.sleep(0).await;
     }
 }

@@ -105,7 +105,7 @@ impl GitHub<'_> {
         if response.status != 200 {
             return Err(refused(format!("status {}", response.status)));
         }
-        match self.platform.store(response.body).await? {
+        match self.platform.store(response.body, 0).await? {
             (log, None) => Ok(log),
             (_, Some(fault)) => Err(Error::new(Cause::Network, format!("the download broke off ({fault})"))),
         }
