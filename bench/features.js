@@ -48,6 +48,7 @@ export async function related(world) {
   const rank = async (page) => {
     await open(page, [dense("JUnit", 100), issues(10_000)]);
     const start = performance.now();
+    await page.locator("article summary").first().evaluate((summary) => summary.click());
     await page.locator("article .issues").first().waitFor({ state: "attached" });
     const indexed = performance.now() - start;
     await page.waitForTimeout(500);

@@ -107,3 +107,43 @@ impl Candidates {
         self.rest.0 == blob.size()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use futures::executor::block_on;
+
+    fn found(blocks: &Blocks, blob: &Blob, pattern: &str, is_regex: bool) -> (Vec<u32>, usize) {
+        let mut matchers = [Matcher::new(pattern, is_regex).unwrap()];
+        let (candidates, mut lines, mut read) = (blocks.candidates(blob, &matchers), Vec::new(), 0);
+        let mut each = |before: u32, block: &[u8]| {
+            read += block.len();
+            matchers[0].lines(block, |line, _| lines.push(before + line));
+            ControlFlow::Continue(())
+        };
+        block_on(blocks.search(blob, candidates, &mut each)).unwrap();
+        (lines, read)
+    }
+
+    #[test]
+    fn a_search_finds_the_same_lines_however_many_blocks_are_built() {
+        let line = |number: usize| match number % 7001 {
+            3 => format!("the \x1b[31mWhe\x1b[0mel is\u{a0}stuck {number}\r\n"),
+            900 => "Été: the wheel\ris loose\n".to_owned(),
+            _ => format!("cart {number} rolls on and on\n"),
+        };
+        let blob = Blob::from((0..40_000).map(line).collect::<String>() + "a last wheel");
+        let words = ["wheel", "Wheel is stuck", "été", "cart 39999 ", "on", "nowhere"].map(|word| (word, false));
+        let patterns = [r"wheel.is \w+", "wheel is loose$", "stuck|loose", r"(rolls)?Wheel"].map(|one| (one, true));
+        let (blocks, turns) = (Blocks::default(), Cell::new(0));
+        for most_turns in [5, usize::MAX] {
+            block_on(blocks.build(&blob, || turns.replace(turns.get() + 1) < most_turns)).unwrap();
+            for (pattern, is_regex) in words.into_iter().chain(patterns) {
+                let plainly = found(&Blocks::default(), &blob, pattern, is_regex).0;
+                assert_eq!(found(&blocks, &blob, pattern, is_regex).0, plainly, "{pattern}");
+                assert_eq!(plainly.is_empty(), pattern == "nowhere", "{pattern}");
+            }
+        }
+        assert_eq!(found(&blocks, &blob, "nowhere", false).1, 0);
+    }
+}

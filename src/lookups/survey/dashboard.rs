@@ -14,11 +14,13 @@ const GUESSES_AT_ONCE: usize = 3;
 pub(super) enum Found {
     /// With the ID of a recent build.
     Job(Place, Option<u64>),
+    /// With its latest builds.
+    Listed(Place, Vec<Place>),
     /// No job has them.
     Columns(Vec<Header>),
 }
 
-pub(super) async fn job_of(grid: TestGrid<'_>, tab: &str, bucket: &str) -> Result<Found, Error> {
+pub(super) async fn job_of(grid: TestGrid<'_>, tab: &str, bucket: &str, count: usize) -> Result<Found, Error> {
     let (platform, logs) = (grid.platform, Place::new(bucket, "logs"));
     let own_name = normalised(&format!("{}{tab}", grid.dashboard));
     if let Some((_, job)) = platform.site.tabs.iter().find(|(name, _)| normalised(name) == own_name) {
@@ -39,7 +41,16 @@ pub(super) async fn job_of(grid: TestGrid<'_>, tab: &str, bucket: &str) -> Resul
     let kinds = if tab.starts_with("pull") { &["pr-logs/directory", "logs"][..] } else { &["logs"] };
     let named: Vec<Place> =
         kinds.iter().filter(|_| is_named_as_job).map(|kind| logs.with_path(format!("{kind}/{tab}"))).collect();
-    let mut found = first_holding(storage, &named, newest, None).await?;
+    // The listing that proves the likeliest guess most often has all the builds that are wanted, too.
+    let mut listed = Vec::new();
+    let mut found = match &named[..] {
+        [only] => {
+            listed = job::since_shortly_before(storage, only, newest).await?;
+            listed.iter().any(|build| build.name() == header.build).then(|| only.clone())
+        }
+        _ => first_holding(storage, &named, newest, None).await?,
+    };
+    listed.truncate(if found.is_some() { count } else { 0 });
     // Many jobs have a build of one number, so a counter is proved by its start.
     let is_counter = job::time_of(&header.build).is_none();
     let started = time::rfc3339(&header.started).filter(|_| is_counter);
@@ -51,7 +62,7 @@ pub(super) async fn job_of(grid: TestGrid<'_>, tab: &str, bucket: &str) -> Resul
     }
     let Some(folder) = found else { return Ok(Found::Columns(headers)) };
     remembered::put(platform, Some(&key), &folder.path).await;
-    Ok(Found::Job(folder, Some(newest)))
+    Ok(if listed.len() == count { Found::Listed(folder, listed) } else { Found::Job(folder, Some(newest)) })
 }
 
 async fn first_holding(

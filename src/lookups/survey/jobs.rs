@@ -10,10 +10,11 @@ use crate::sources::gcs::{Place, Storage};
 use crate::sources::link::refused;
 use crate::sources::prow::{self, Prow, job};
 use crate::sources::testgrid::TestGrid;
-use futures::StreamExt;
+use futures::future::join_all;
+use futures::{FutureExt, StreamExt};
 
 /// Of all jobs together. A server takes about a hundred requests at once, and a red build makes several.
-const BUILDS_AT_ONCE: usize = 160;
+const BUILDS_AT_ONCE: usize = 256;
 /// So many jobs get the network to themselves for their newest builds, which shows a first problem soon.
 const LEADING_JOBS: usize = 3;
 
@@ -25,7 +26,7 @@ enum Wish<'a> {
 pub(super) async fn read(surveyor: &Surveyor<'_>, wanted: &[Many]) {
     let name = if let [Many::Dashboard { name, tab: None, .. }] = wanted { Some(Masked::new(name)) } else { None };
     surveyor.survey.borrow_mut().subject = Subject::Jobs(name);
-    let wishes = futures::future::join_all(wanted.iter().map(|many| wishes(surveyor, many))).await;
+    let wishes = join_all(wanted.iter().map(|many| wishes(surveyor, many))).await;
     let mut slots = surveyor.add_jobs(wishes.into_iter().flatten().collect());
     let is_alone = slots.len() == 1;
     let prow = Prow { platform: surveyor.platform.clone() };
@@ -33,12 +34,23 @@ pub(super) async fn read(surveyor: &Surveyor<'_>, wanted: &[Many]) {
     let reader = &RunReader { platform: surveyor.platform, system: &prow, wanted: Wanted::Tests, green };
 
     let others = slots.split_off(slots.len().min(LEADING_JOBS));
-    let begun = futures::future::join_all(slots.iter().map(|(at, wish)| begin(surveyor, reader, *at, wish))).await;
-    let leading = slots.iter().zip(&begun).map(|((at, _), builds)| finish(surveyor, reader, *at, builds));
+    let lead = async |(at, wish): &(usize, Wish<'_>)| {
+        let builds = begin(surveyor, reader, *at, wish).await;
+        if unread(surveyor, *at).first() == Some(&0) {
+            read_build(surveyor, reader, *at, 0, &builds).await;
+        }
+        builds
+    };
+    let led = join_all(slots.iter().map(lead)).shared();
+    let leading = async {
+        join_all(slots.iter().zip(&led.clone().await).map(|((at, _), builds)| finish(surveyor, reader, *at, builds, 1)))
+            .await
+    };
     let others = futures::stream::iter(&others).for_each_concurrent(JOBS_AT_ONCE, async |(at, wish)| {
-        finish(surveyor, reader, *at, &begin(surveyor, reader, *at, wish).await).await;
+        let (builds, _) = futures::join!(begin(surveyor, reader, *at, wish), led.clone());
+        finish(surveyor, reader, *at, &builds, 0).await;
     });
-    futures::join!(futures::future::join_all(leading), others);
+    futures::join!(leading, others);
     // Two tabs can show one job.
     surveyor.survey.borrow_mut().jobs.retain(|job| !job.records.is_empty() || job.job.error.is_some());
 }
@@ -60,7 +72,7 @@ async fn wishes<'a>(surveyor: &'a Surveyor<'_>, many: &'a Many) -> Vec<(String, 
     }
 }
 
-/// Lists the job's builds, and reads the newest.
+/// Lists the job's builds, and takes those that are cached.
 async fn begin(surveyor: &Surveyor<'_>, reader: &RunReader<'_>, at: usize, wish: &Wish<'_>) -> Vec<BuildRef> {
     let (folder, places) = match list(surveyor, at, wish).await {
         Ok(Some(listed)) => listed,
@@ -82,9 +94,6 @@ async fn begin(surveyor: &Surveyor<'_>, reader: &RunReader<'_>, at: usize, wish:
         kept.extract_if(.., |kept| kept.run.id == build.id.as_str()).next().unwrap_or_else(|| runs::unread(build))
     };
     surveyor.change(at, |job| job.records = builds.iter().map(&mut record).collect());
-    if unread(surveyor, at).first() == Some(&0) {
-        read_build(surveyor, reader, at, 0, &builds).await;
-    }
     builds
 }
 
@@ -93,8 +102,9 @@ async fn list(surveyor: &Surveyor<'_>, at: usize, wish: &Wish<'_>) -> Result<Opt
     let (storage, count) = (Storage(surveyor.platform), surveyor.options.builds_of_a_job());
     let (folders, hint) = match wish {
         Wish::Folders(folders) => (folders.to_vec(), None),
-        Wish::Tab { grid, tab, bucket } => match dashboard::job_of(*grid, tab, bucket).await? {
+        Wish::Tab { grid, tab, bucket } => match dashboard::job_of(*grid, tab, bucket, count).await? {
             dashboard::Found::Job(folder, hint) => (vec![folder], hint),
+            dashboard::Found::Listed(folder, builds) => return Ok(Some((folder, builds))),
             dashboard::Found::Columns(headers) => {
                 let records = table::records(*grid, tab, headers, count).await?;
                 surveyor.warn(&format!(
@@ -113,17 +123,18 @@ async fn list(surveyor: &Surveyor<'_>, at: usize, wish: &Wish<'_>) -> Result<Opt
     }
 }
 
-async fn finish(surveyor: &Surveyor<'_>, reader: &RunReader<'_>, at: usize, builds: &[BuildRef]) {
+/// The newest `tried` builds have had their turn.
+async fn finish(surveyor: &Surveyor<'_>, reader: &RunReader<'_>, at: usize, builds: &[BuildRef], tried: usize) {
     if builds.is_empty() {
         return;
     }
     let read = |reader, index| read_build(surveyor, reader, at, index, builds);
     let at_once = BUILDS_AT_ONCE / surveyor.survey.borrow().jobs.len().clamp(4, JOBS_AT_ONCE);
-    let older = unread(surveyor, at).into_iter().filter(|index| *index > 0);
+    let older = unread(surveyor, at).into_iter().filter(|index| *index >= tried);
     futures::stream::iter(older).for_each_concurrent(at_once, |index| read(reader, index)).await;
     let with_commit = reader.with(Green::ResultAndCommit);
     let edges = last_greens(&surveyor.survey.borrow().jobs[at].records);
-    futures::future::join_all(edges.into_iter().map(|index| read(&with_commit, index))).await;
+    join_all(edges.into_iter().map(|index| read(&with_commit, index))).await;
     let finals: Vec<RunRecord> =
         surveyor.survey.borrow().jobs[at].records.iter().filter(|record| record.is_final()).cloned().collect();
     remembered::put(surveyor.platform, key(surveyor, reader, at).as_deref(), &finals).await;

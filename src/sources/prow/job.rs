@@ -64,6 +64,11 @@ pub async fn latest(storage: Storage<'_>, job: &Place, hint: Option<u64>, count:
     Ok(places(job, ids_back_from(storage, job, newest, None, count).await?.iter().take(count)))
 }
 
+/// Newest first, from one listing.
+pub async fn since_shortly_before(storage: Storage<'_>, job: &Place, id: u64) -> Result<Vec<Place>, Error> {
+    Ok(places(job, ids_back_from(storage, job, Some(id), None, 0).await?.iter()))
+}
+
 pub async fn before(storage: Storage<'_>, job: &Place, id: u64, count: usize) -> Result<Vec<Place>, Error> {
     Ok(places(job, ids_back_from(storage, job, Some(id.saturating_sub(1)), Some(id), count).await?.iter().take(count)))
 }
