@@ -22,6 +22,11 @@ pub fn hash(value: impl Hash) -> u64 {
 }
 
 pub fn squeeze(text: &str) -> String {
+    let is_plain = |pair: &[u8; 2]| pair[0].is_ascii_graphic() || pair[0] == b' ' && pair[1] != b' ';
+    // Most texts are so already, and each passing test's name comes through here.
+    if text.as_bytes().array_windows().all(is_plain) && text.trim().len() == text.len() {
+        return text.to_owned();
+    }
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 

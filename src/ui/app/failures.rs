@@ -60,7 +60,7 @@ pub fn view(state: &List, snapshot: &Snapshot, setting: &Shared<Setting>, on: &C
         if overview.failures == 0 && overview.footnotes.is_empty() && snapshot.has_log && !snapshot.is_interim {
             <p class="notice">{"There are no failure cards. You can still "}<a href="#log=">{"read the log"}</a>{", or "}<a href="#log=&errors=">{"only its errors"}</a>{"."}</p>
         }
-        {overview::footnotes(overview, state.drawn().saturating_sub(state.listed().count()), setting)}
+        {overview::footnotes(overview, state.drawn_jobs(), setting)}
     </> }
 }
 

@@ -9,6 +9,8 @@ use std::collections::BTreeMap;
 
 /// Cards are drawn and opened a few at a time, so that no task is long.
 const DRAWN_AT_ONCE: usize = 25;
+/// A job's row of builds takes as long to draw as this many cards.
+const JOB_ROWS: usize = 4;
 const OPENED_AT_ONCE: usize = 3;
 
 pub enum Change {
@@ -125,11 +127,15 @@ impl List {
     }
 
     fn rows(&self) -> usize {
-        self.listed().count() + self.jobs
+        self.listed().count() + self.jobs * JOB_ROWS
     }
 
     pub fn drawn(&self) -> usize {
         DRAWN_AT_ONCE + self.further
+    }
+
+    pub fn drawn_jobs(&self) -> usize {
+        self.drawn().saturating_sub(self.listed().count()) / JOB_ROWS
     }
 
     pub fn draw_from_start(&mut self) {
