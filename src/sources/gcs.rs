@@ -147,7 +147,7 @@ impl Storage<'_> {
     /// Of a small object.
     pub async fn text(&self, object: &Place) -> Result<String, Error> {
         let file = self.file(&object.with_path(""), &object.path, 0);
-        Ok(file.open(self.0, &|_, _| {}).await.whole()?.head()?)
+        file.open(self.0, &|_, _| {}).await.whole()?.head()
     }
 
     pub async fn first_line(&self, object: &Place) -> Result<String, Error> {
