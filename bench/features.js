@@ -40,7 +40,7 @@ export async function cards(world) {
     return figures;
   };
   const { shown, longestTask } = await median(() => inBrowser(world.host.page, use));
-  table("Grouping", ["10,000 varied failures", "Target"], [[`read, grouped and drawn in ${ms(shown)}`, "1,000 ms"], [`longest task while expanding, scrolling and filtering: ${task(longestTask)}`, "50 ms"]]);
+  table("Grouping", ["10,000 varied failures", "Target"], [[`read, grouped and drawn in ${ms(shown)}`, "312 ms"], [`longest task while expanding, scrolling and filtering: ${task(longestTask)}`, "50 ms"]]);
 }
 
 export async function related(world) {
@@ -154,8 +154,10 @@ export async function large(world) {
   const gigabyte = log("Ginkgo", 1e9);
   const packed = cached("Ginkgo-1000MB.log.gz", () => [execFileSync("gzip", ["-1", "-c", gigabyte], { maxBuffer: 1e9 })]);
   world.storage.objects.set("bench/logs/job/2/build-log.txt", readFileSync(gigabyte));
+  world.host.overrides["large.log"] = world.storage.objects.get("bench/logs/job/2/build-log.txt");
+  const inputs = { "5 GB file": log("Ginkgo", 5e9), "1 GB, gzipped": packed, "1 GB, fetched": "gs://bench/logs/job/2", "1 GB, fetched with no stated size": `${world.host.page}large.log` };
   const rows = [];
-  for (const [label, input] of Object.entries({ "5 GB file": log("Ginkgo", 5e9), "1 GB, gzipped": packed, "1 GB, fetched": "gs://bench/logs/job/2" })) {
+  for (const [label, input] of Object.entries(inputs)) {
     const { shown, memory, longestTask } = await inBrowser(world.host.page, async (page) => {
       const figures = await open(page, input);
       await page.locator("article", { hasText: "Fail20" }).waitFor({ timeout: 1000 });
@@ -165,7 +167,8 @@ export async function large(world) {
     rows.push([label, ms(shown), `${Math.round(memory)} MB`, task(longestTask)]);
   }
   world.storage.objects.clear();
-  table("Large inputs, with the last failure and last line checked", ["Input", "Ready", "Memory growth", "Longest task"], rows);
+  world.host.overrides["large.log"] = undefined;
+  table("Large inputs, with the last failure and last line checked", ["Input", "Ready", "Memory over an empty tab", "Longest task"], rows);
 }
 
 export async function native() {

@@ -1,5 +1,6 @@
 // Seeded, made-up inputs. They are written once, under target/bench.
 
+import { execFileSync } from "node:child_process";
 import { closeSync, existsSync, mkdirSync, openSync, renameSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT } from "../tests/support/serve.js";
@@ -113,6 +114,8 @@ export function cached(name, make) {
     closeSync(file);
     renameSync(`${path}.part`, path);
   }
+  // So that no measurement waits for the disk.
+  execFileSync("cat", [path], { stdio: "ignore" });
   return path;
 }
 
