@@ -44,18 +44,7 @@ pub(super) async fn read(
         other => (None, other.and_then(Result::err)),
     };
     let checks = pull.as_ref().map_or(&[][..], |pull| &pull.checks);
-    let all = checks.iter().map(|check| (check, reported(surveyor, check)));
-    // A status that links to no build may be no job at all, as Tide's is not.
-    let (mut wishes, mut unlinked) = (Vec::new(), Vec::new());
-    for (check, (name, build)) in all {
-        if check.is_status && build.link.is_none() {
-            unlinked.push(check);
-        }
-        if !check.is_status || build.link.is_some() || check.result == Outcome::Failed {
-            wishes.push((name, Wish::Reported(check.clone(), build)));
-        }
-    }
-    wishes.sort_by_key(|(_, wish)| !matches!(wish, Wish::Reported(check, _) if check.result == Outcome::Failed));
+    let (wishes, unlinked) = of_checks(surveyor, checks);
     let unlisted = pull.as_ref().and_then(|pull| pull.refusal.as_ref());
     let gap = |error: &Error| Gap::new("its check runs", Purpose::Failures, error.about("Its check runs are missing"));
     surveyor.survey.borrow_mut().gaps.extend(unlisted.map(gap));
@@ -103,6 +92,22 @@ fn nothing_found(error: &Error, refusal: Option<Error>, is_bucket_known: bool) -
         _ if is_bucket_known => error.clone(),
         _ => refused("No run of this pull request was found. Its checks link to no build that can be read."),
     }
+}
+
+/// The jobs that GitHub reports, the red ones first, and the statuses that link to no build. One of those may be no
+/// job at all, as Tide's is not.
+fn of_checks<'a>(surveyor: &Surveyor, checks: &'a [Check]) -> (Vec<(String, Wish)>, Vec<&'a Check>) {
+    let (mut wishes, mut unlinked) = (Vec::new(), Vec::new());
+    for check in checks {
+        let (name, build) = reported(surveyor, check);
+        let is_unlinked = check.is_status && build.link.is_none();
+        unlinked.extend(is_unlinked.then_some(check));
+        if !is_unlinked || check.result == Outcome::Failed {
+            wishes.push((name, Wish::Reported(check.clone(), build)));
+        }
+    }
+    wishes.sort_by_key(|(_, wish)| !matches!(wish, Wish::Reported(check, _) if check.result == Outcome::Failed));
+    (wishes, unlinked)
 }
 
 /// A check's job, and its build.

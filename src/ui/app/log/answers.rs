@@ -68,7 +68,8 @@ impl LogView {
             self.to_reveal.is_some() || self.window.index_of(*line).is_some_and(|row| self.scroller.shows_some_of(row))
         };
         let top = || self.window.get(self.scroller.anchor).map(|row| row.line);
-        props.lines.map(|(first, _)| first).filter(is_near).or_else(top).unwrap_or(0)
+        // On a busy machine, the next key can come before a mark has got back here through the address.
+        self.marked.or(props.lines).map(|(first, _)| first).filter(is_near).or_else(top).unwrap_or(0)
     }
 
     pub(super) fn hear(&mut self, answer: Answer, props: &Props) -> bool {

@@ -102,7 +102,7 @@ pub struct LogView {
     /// Where to go. It is asked again with each pane, until the search has got far enough to answer.
     arrival: Option<Seek>,
     seek_request: RequestId,
-    /// The lines that were last marked from here, and so need not be gone to.
+    /// The lines that have just been marked from here, and so need not be gone to.
     marked: Option<(u32, u32)>,
     /// Steps through the matches that were asked for meanwhile: forward, or back.
     steps: Vec<bool>,
@@ -155,6 +155,7 @@ impl Component for LogView {
 
     fn changed(&mut self, context: &Context<Self>, old: &Props) -> bool {
         let props = context.props();
+        let own_mark = self.marked.take_if(|_| props.lines != old.lines);
         if props.view.document != old.view.document {
             self.remember_place(old);
             self.load(props, Picked::new());
@@ -171,9 +172,7 @@ impl Component for LogView {
             });
             self.steps.clear();
             self.await_view(self.ask(props, &Request::View(props.view.clone())));
-        } else if let Some((first, _)) =
-            props.lines.filter(|_| props.lines != old.lines && props.lines != self.marked.take())
-        {
+        } else if let Some((first, _)) = props.lines.filter(|_| props.lines != old.lines && props.lines != own_mark) {
             self.seek(Seek::Line(first), props);
         }
         if props.view.search != old.view.search && self.typing.is_none() {
