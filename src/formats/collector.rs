@@ -8,7 +8,7 @@ use crate::model::{Outcome, Status};
 use foldhash::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Collector {
     pub failures: FindingList,
     pub tails: Vec<Tail>,
@@ -29,6 +29,7 @@ pub struct Collector {
 }
 
 /// Lines that belong to one runner, whatever other formats they resemble.
+#[derive(Clone)]
 pub struct Span {
     pub runner: &'static Runner,
     pub lines: RangeInclusive<u32>,

@@ -3,7 +3,7 @@
 use super::json_lines::{self, Event, GoEvent, Pretty};
 use super::{Collector, Findings, Format, Formats, Line, ginkgo, nesting};
 use crate::limits::LINE_BYTES;
-use crate::model::{Kind, Status};
+use crate::model::Status;
 use crate::scan::prefix::Prefixes;
 use crate::scan::{LearnedPrefixes, Recent, colour, lines_of};
 use std::collections::BTreeMap;
@@ -129,12 +129,16 @@ impl LogParser {
         }
     }
 
-    /// The tests that have failed by now, which the rest of the log may yet amend.
+    /// What has failed by now, which the rest of the log may yet amend.
     pub fn so_far(&self, source: &str) -> Findings {
         let mut found = Collector::default();
         let streams = [&self.plain].into_iter().chain(self.processes.values());
-        let all = streams.map(|stream| &stream.found).chain([&self.closed]).flat_map(|found| &found.failures.list);
-        all.filter(|finding| finding.kind == Kind::Test).for_each(|finding| found.add(finding.clone()));
+        for own in streams.map(|stream| &stream.found).chain([&self.closed]) {
+            let mut copy = Collector { tails: Vec::new(), ..own.clone() };
+            nesting::resolve(&mut copy);
+            found.absorb(copy);
+        }
+        found.passed_at = None;
         found.close(source)
     }
 

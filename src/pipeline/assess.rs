@@ -5,7 +5,7 @@ use crate::explain::Symptom;
 use crate::formats::prow_json::{self, Record, Records};
 use crate::formats::reconcile::{Merged, reconcile};
 use crate::formats::{Finding, Findings, Mention, Passes, StepRun};
-use crate::model::{Build, Cause, Failure, FailureId, Gap, Masked, Outcome, Report, Subject};
+use crate::model::{Build, Cause, Failure, FailureId, Gap, Kind, Masked, Outcome, Report, Subject};
 use crate::related::repo;
 use crate::vocabulary::time;
 use foldhash::HashMap;
@@ -87,10 +87,15 @@ pub fn assess(contents: Contents, circumstances: &Circumstances) -> Assessment {
     if ending.result == Outcome::Running {
         warnings.push("Prow uploads a build's logs and artifacts when it ends. Open it again then.".to_owned());
     }
+    let is_console_only = |case: &&Rc<Case>| {
+        case.merged.best().kind == Kind::Test && case.merged.findings.iter().all(|finding| !finding.from_junit)
+    };
+    // Where JUnit gives the count, it lacks the tests that only the log shows to have failed.
+    let ran = passes.ran() + cases.values().filter(|_| passes.ran_in_junit > 0).filter(is_console_only).count();
     let mut report = Report {
         subject: build.map_or(Subject::Log, |build| Subject::Build(Box::new(build))),
         result: ending.result,
-        tests: if gaps.is_empty() { passes.ran() } else { 0 },
+        tests: if gaps.is_empty() { ran } else { 0 },
         failures,
         folded: reconciled.folded.iter().map(Masked::new).collect(),
         changes,

@@ -4,6 +4,7 @@ use crate::formats::{Findings, LogParser};
 use crate::scan::unpack::{self, Content, Form, HEAD_BYTES};
 use crate::scan::{LearnedPrefixes, LineIndex, Splitter};
 use crate::sources::Site;
+use crate::text::lossy;
 
 pub struct Pass {
     pub parser: LogParser,
@@ -52,8 +53,8 @@ impl Arriving {
         };
         head.extend_from_slice(chunk);
         let start = head.get(..HEAD_BYTES as usize)?.to_vec();
-        if !matches!(unpack::recognise(&start), Content::Bare(Form::Text)) || start.trim_ascii_start().starts_with(b"<")
-        {
+        let is_markup = lossy(&start).trim_start_matches('\u{feff}').trim_start().starts_with('<');
+        if is_markup || !matches!(unpack::recognise(&start), Content::Bare(Form::Text)) {
             *self = Self::Other;
             return None;
         }

@@ -60,7 +60,11 @@ impl State {
         Rc::make_mut(&mut self.report)
     }
 
-    fn take_assessment(&mut self, assessment: Assessment, input: Input, stage: Stage) {
+    fn take_assessment(&mut self, mut assessment: Assessment, input: Input, stage: Stage) {
+        if stage == Stage::Interim {
+            let verdict = &mut assessment.report.verdict;
+            *verdict = verdict.edited(|line| format!("So far, with more to read: {line}"));
+        }
         let judged =
             assessment.report.failures.iter().filter_map(|failure| Some((failure.id, failure.history.clone()?)));
         self.histories = judged.collect();

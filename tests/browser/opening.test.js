@@ -147,9 +147,27 @@ pageTest("a log's first failures are cards while the rest of it is still coming"
   await page.goto(`${host.page}?url=${host.url}/slow.log`);
   await page.locator("article", { hasText: "the Van is stuck" }).waitFor();
   assert.equal(await page.locator("main").getAttribute("aria-busy"), "true");
+  assert.match(await page.locator("h1").textContent(), /^So far, with more to read: /);
   isEnded = true;
   await settled();
-  assert.equal(await page.locator("article").count(), 2);
+  assert.match(await page.locator("h1").textContent(), /^2 of 2 tests failed|^2 tests failed/);
   await page.evaluate(() => (location.hash = "#log=&lines=4000000000"));
   await page.locator(".line", { hasText: "the Cart is stuck" }).waitFor();
+});
+
+pageTest("during a download a retry counts, and Expand all holds for the cards to come", async ({ page, host, settled }) => {
+  const failures = (from) => Array.from({ length: 12 }, (_, at) => `--- FAIL: Test${from + at} (0.00s)\n    a_test.go:1: stuck\nFAIL\nFAIL\texample.com/a\t0.1s\n`).join("");
+  let isEnded = false;
+  host.intercept = async (url, response) => {
+    if (url.pathname !== "/slow.log") return false;
+    response.writeHead(200).write(caseText("gotestsum-reruns.log") + failures(0));
+    while (!isEnded && !response.destroyed) await new Promise((resolve) => setTimeout(() => resolve(response.write("calm\n".repeat(5000))), 30));
+    return response.end(failures(12));
+  };
+  await page.goto(`${host.page}?url=${host.url}/slow.log`);
+  await page.locator(".pill", { hasText: "passed on retry" }).first().waitFor();
+  await page.getByRole("button", { name: "Expand all" }).click();
+  isEnded = true;
+  await settled();
+  await page.locator("article > details[open]").nth(24).waitFor();
 });

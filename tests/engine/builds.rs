@@ -141,3 +141,8 @@ fn two_evictions_among_red_builds_are_no_regression_and_blame_no_commit() {
     assert_eq!(second.marks[..3], [Mark::Passed, Mark::Failed, Mark::Passed]);
     assert_eq!(second.verdict, Verdict::Flaky);
 }
+
+#[test]
+fn a_test_that_only_the_log_shows_counts_among_those_that_ran() {
+    assert_eq!(Whole::of(&open(&shop(), &["logs/shop/16"]).unwrap()).tests, 3);
+}

@@ -85,6 +85,8 @@ impl List {
 
     pub fn take(&mut self, sections: Vec<Section>, changed: Vec<Card>) {
         self.sections = sections;
+        let new = changed.iter().map(|card| card.failure.id).filter(|id| !self.cards.contains_key(id));
+        self.to_open.extend(new.filter(|_| self.is_expanded));
         self.cards.extend(changed.into_iter().map(|card| (card.failure.id, Shared::new(card))));
         if std::mem::take(&mut self.is_stale) {
             self.draw_from_start();

@@ -285,7 +285,11 @@ impl Session {
             Ok(Reply::Preview(rows)) if self.preview.is_empty() => self.preview = rows,
             Ok(Reply::Snapshot(snapshot)) => self.take_snapshot(*snapshot, context),
             Ok(_) => return false,
-            Err(error) => context.props().command.emit(Command::Stop(Stop::Failed(error))),
+            Err(error) => {
+                // What it seemed to hold is no report.
+                self.snapshot.take_if(|snapshot| snapshot.is_interim);
+                context.props().command.emit(Command::Stop(Stop::Failed(error)));
+            }
         }
         true
     }
