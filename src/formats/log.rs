@@ -3,7 +3,7 @@
 use super::json_lines::{self, Event, GoEvent, Pretty};
 use super::{Collector, Findings, Format, Formats, Line, ginkgo, nesting};
 use crate::limits::LINE_BYTES;
-use crate::model::Status;
+use crate::model::{Outcome, Status};
 use crate::scan::prefix::Prefixes;
 use crate::scan::{LearnedPrefixes, Recent, colour, lines_of};
 use std::collections::BTreeMap;
@@ -138,8 +138,11 @@ impl LogParser {
             nesting::resolve(&mut copy);
             found.absorb(copy);
         }
-        found.passed_at = None;
-        found.close(source)
+        let mut findings = found.close(source);
+        if findings.outcome == Outcome::Passed {
+            findings.outcome = Outcome::Unknown;
+        }
+        findings
     }
 
     pub fn finish(mut self, source: &str) -> Findings {

@@ -156,18 +156,19 @@ pageTest("a log's first failures are cards while the rest of it is still coming"
 });
 
 pageTest("during a download a retry counts, and Expand all holds for the cards to come", async ({ page, host, settled }) => {
-  const failures = (from) => Array.from({ length: 12 }, (_, at) => `--- FAIL: Test${from + at} (0.00s)\n    a_test.go:1: stuck\nFAIL\nFAIL\texample.com/a\t0.1s\n`).join("");
+  const failures = (names) => names.replace(/(\w+) ?/g, "--- FAIL: Test_$1 (0.00s)\n    a_test.go:1: the $1 is stuck\nFAIL\nFAIL\texample.com/$1\t0.1s\n");
   let isEnded = false;
   host.intercept = async (url, response) => {
     if (url.pathname !== "/slow.log") return false;
-    response.writeHead(200).write(caseText("gotestsum-reruns.log") + failures(0));
+    response.writeHead(200).write(caseText("gotestsum-reruns.log") + failures("van cart till door lift gate ramp bell lamp desk rack belt tray sign seat"));
     while (!isEnded && !response.destroyed) await new Promise((resolve) => setTimeout(() => resolve(response.write("calm\n".repeat(5000))), 30));
-    return response.end(failures(12));
+    return response.end(failures("scale crate shelf"));
   };
   await page.goto(`${host.page}?url=${host.url}/slow.log`);
-  await page.locator(".pill", { hasText: "passed on retry" }).first().waitFor();
+  await page.locator(".pill", { hasText: "passed on retry" }).first().waitFor({ state: "attached" });
+  await page.getByRole("button", { name: "Group by problem" }).click();
   await page.getByRole("button", { name: "Expand all" }).click();
   isEnded = true;
   await settled();
-  await page.locator("article > details[open]").nth(24).waitFor();
+  await page.locator("article > details[open]").nth(18).waitFor();
 });

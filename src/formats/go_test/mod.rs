@@ -136,6 +136,8 @@ impl GoTest {
             Marker::Break => {
                 if std::mem::take(&mut self.quoting) {
                     self.current = None;
+                    // What was quoted is no output of a test that comes later.
+                    self.package.quiet_from = line.end_position();
                 }
                 self.verdicts.clear();
                 match line.trimmed {
