@@ -12,6 +12,11 @@ pub fn thousands(number: u64) -> String {
     }
 }
 
+/// Nothing, where it would read "0 ms".
+pub fn noticeable_duration(seconds: f64) -> Option<String> {
+    (seconds >= 0.001).then(|| duration_label(seconds))
+}
+
 pub fn duration_label(seconds: f64) -> String {
     // Integers only: formatting a float would add 20 kB to the page.
     let millis = (seconds * 1000.0).round() as u64;

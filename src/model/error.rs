@@ -140,6 +140,11 @@ impl Gap {
         Self { source: Masked::new(source), needed_for, partial: false, error }
     }
 
+    /// For a report in which it must say whose it is.
+    pub fn about(&self, subject: &str) -> Self {
+        Self { error: self.error.about(subject), ..self.clone() }
+    }
+
     /// `None` for a file that was read whole.
     pub fn in_file<T>(path: &str, needed_for: Purpose, retrieved: &Retrieved<T>) -> Option<Self> {
         match retrieved {

@@ -58,6 +58,11 @@ impl Failure {
         self.sighting.as_ref()?.build.job.as_ref()
     }
 
+    /// It fails its job.
+    pub fn is_hard(&self) -> bool {
+        self.blocking && self.status != Status::Flaky
+    }
+
     /// An open issue is known to be about it.
     pub fn is_tracked(&self) -> bool {
         self.issues.iter().any(|issue| issue.strength == Strength::Strong && issue.open != Some(false))

@@ -97,6 +97,11 @@ impl Report {
         self.failures.iter().find(|failure| failure.id == id)
     }
 
+    /// All was read that failures may be in.
+    pub fn is_whole(&self) -> bool {
+        self.gaps_in(Purpose::Failures).next().is_none()
+    }
+
     pub fn gaps_in(&self, purpose: Purpose) -> impl Iterator<Item = &Gap> {
         self.gaps.iter().filter(move |gap| gap.needed_for == purpose)
     }
@@ -173,7 +178,7 @@ pub struct Group {
     pub count: usize,
     /// The jobs that it was seen in.
     pub jobs: Vec<Masked>,
-    /// What history says of most of its failures.
+    /// What history says of its failures together.
     pub verdict: Option<Verdict>,
     /// In a survey of jobs: how often it was seen, and the commits that the ranges of all its jobs share.
     pub trend: Option<Trend>,

@@ -87,9 +87,7 @@ pub fn assess(contents: Contents, circumstances: &Circumstances) -> Assessment {
     if ending.result == Outcome::Running {
         warnings.push("Prow uploads a build's logs and artifacts when it ends. Open it again then.".to_owned());
     }
-    let is_console_only = |case: &&Rc<Case>| {
-        case.merged.best().kind == Kind::Test && case.merged.findings.iter().all(|finding| !finding.from_junit)
-    };
+    let is_console_only = |case: &&Rc<Case>| case.merged.best().kind == Kind::Test && !case.merged.is_in_junit();
     // Where JUnit gives the count, it lacks the tests that only the log shows to have failed.
     let ran = passes.ran() + cases.values().filter(|_| passes.ran_in_junit > 0).filter(is_console_only).count();
     let mut report = Report {

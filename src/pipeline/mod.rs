@@ -4,6 +4,7 @@ mod assess;
 mod contents;
 pub mod detail;
 mod json;
+mod pace;
 mod parse;
 mod pass;
 pub mod problems;
@@ -14,4 +15,5 @@ pub mod verdict;
 
 pub use assess::{Assessment, Case, Circumstances, Evidence, assess, guessed_again};
 pub use contents::Contents;
+pub use pace::Pace;
 pub use read::{Observer, Unobserved, read};

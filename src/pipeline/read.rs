@@ -1,7 +1,7 @@
 //! Reads files, a few at a time, and the members of those that are archives.
 
 use super::pass::{Arriving, Pass};
-use super::{Contents, parse};
+use super::{Contents, Pace, parse};
 use crate::formats::Findings;
 use crate::labels::thousands;
 use crate::limits;
@@ -15,7 +15,6 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 const FILES_AT_ONCE: usize = 12;
-/// Between two interim reports there is this pause, and this many times as long as the last one took to make.
 const INTERIM_PAUSE_MILLIS: i64 = 300;
 const INTERIM_PAUSE_FACTOR: i64 = 8;
 
@@ -113,12 +112,19 @@ struct Reader<'a> {
     earlier: &'a Contents,
     /// Of a file that is still arriving, what it has shown so far.
     parts: RefCell<Vec<Option<Part>>>,
-    next_interim: Cell<i64>,
+    pace: Pace,
 }
 
 impl<'a> Reader<'a> {
     fn new(platform: &'a Platform, meter: &'a Meter<'a>, earlier: &'a Contents, is_alone: bool) -> Self {
-        Self { platform, meter, is_alone, earlier, parts: RefCell::default(), next_interim: Cell::new(0) }
+        Self {
+            platform,
+            meter,
+            is_alone,
+            earlier,
+            parts: RefCell::default(),
+            pace: Pace::new(INTERIM_PAUSE_MILLIS, INTERIM_PAUSE_FACTOR),
+        }
     }
 
     /// In the order given, so that the report does not depend on which download ends first.
@@ -133,7 +139,7 @@ impl<'a> Reader<'a> {
             let has_failures = !part.contents.findings.failures.list.is_empty();
             self.parts.borrow_mut()[at] = Some(part);
             left -= 1;
-            if has_failures && left > 0 && self.platform.host.now() >= self.next_interim.get() {
+            if has_failures && left > 0 && self.pace.is_due(&*self.platform.host) {
                 self.show_interim();
             }
         }
@@ -141,13 +147,12 @@ impl<'a> Reader<'a> {
     }
 
     fn show_interim(&self) {
-        let (host, start) = (&self.platform.host, self.platform.host.now());
-        self.meter.observer.interim(&|| {
-            let mut so_far = self.earlier.clone();
-            self.parts.borrow().iter().flatten().for_each(|part| so_far.absorb(part.contents.clone()));
-            so_far
-        });
-        self.next_interim.set(host.now() + INTERIM_PAUSE_MILLIS + INTERIM_PAUSE_FACTOR * (host.now() - start));
+        let so_far = || {
+            let mut all = self.earlier.clone();
+            self.parts.borrow().iter().flatten().for_each(|part| all.absorb(part.contents.clone()));
+            all
+        };
+        self.pace.run(&*self.platform.host, || self.meter.observer.interim(&so_far));
     }
 
     /// Shows the failures of a file that takes a while to arrive, if it has more than before.
@@ -169,16 +174,18 @@ impl<'a> Reader<'a> {
             self.meter.add(&task, chunk.len() as u64);
             let head = arriving.borrow_mut().take(offset, chunk, &self.platform.site);
             head.iter().for_each(|head| parse::preview(&lossy(head), file.likely_unpacked_size(), self.meter));
-            if self.platform.host.now() >= next_look.get().max(self.next_interim.get()) {
+            if self.platform.host.now() >= next_look.get() && self.pace.is_due(&*self.platform.host) {
                 arriving.borrow().so_far(&file.path).into_iter().for_each(|findings| self.show_arriving(at, findings));
                 next_look.set(self.platform.host.now() + INTERIM_PAUSE_MILLIS);
             }
         };
         let retrieved = match file.open(self.platform, &take).await {
             Retrieved::Whole(opened) => {
-                self.read_opened(&file, &opened, Ok(arriving.into_inner().into_pass()), &mut members).await
+                self.read_opened(&file, &opened, arriving.into_inner().into_pass(), None, &mut members).await
             }
-            Retrieved::Partial(opened, fault) => self.read_opened(&file, &opened, Err(fault), &mut members).await,
+            Retrieved::Partial(opened, fault) => {
+                self.read_opened(&file, &opened, None, Some(fault), &mut members).await
+            }
             Retrieved::Absent(error) => Retrieved::Absent(error),
             Retrieved::Unreadable(error) => Retrieved::Unreadable(error),
         };
@@ -189,17 +196,16 @@ impl<'a> Reader<'a> {
         Part { contents, members }
     }
 
-    /// `arrival` is the pass that was made as it came, or else why its end is missing. That also explains any fault
-    /// in parsing it.
+    /// `pass` was made as it came. `fault` is why its end is missing, which also explains any fault in parsing it.
     async fn read_opened(
         &self,
         file: &File,
         opened: &Opened,
-        arrival: Result<Option<Pass>, Error>,
+        pass: Option<Pass>,
+        fault: Option<Error>,
         members: &mut Files,
     ) -> Retrieved<Contents> {
-        let fault = arrival.as_ref().err().cloned();
-        let pass = arrival.ok().flatten().filter(|pass| pass.bytes == opened.blob.size());
+        let pass = pass.filter(|pass| pass.bytes == opened.blob.size());
         self.meter.expect(opened.blob.size().saturating_sub(file.size));
         let retrieved = match opened.form {
             Form::Text => parse::text(self.platform, file, opened, fault.is_some(), pass, self.meter).await,

@@ -6,7 +6,7 @@ use crate::formats::reconcile::Merged;
 use crate::formats::{Finding, Runner};
 use crate::investigate::history::{PastFailure, RunRecord, trend};
 use crate::limits;
-use crate::model::{Build, Failure, Gap, Job, Masked, Outcome, Purpose, Report, Run, Sighting, Subject};
+use crate::model::{Build, Failure, Gap, Job, Masked, Outcome, Report, Run, Sighting, Subject};
 use foldhash::HashSet;
 use std::rc::Rc;
 
@@ -139,7 +139,7 @@ fn case_of(past: &PastFailure, order: usize) -> Case {
 
 fn result(report: &Report) -> Outcome {
     let latest: Vec<Outcome> = report.latest_runs().map(|run| run.result).collect();
-    let is_all_read = report.gaps_in(Purpose::Failures).next().is_none() && !latest.is_empty();
+    let is_all_read = report.is_whole() && !latest.is_empty();
     let gravest = [Outcome::Failed, Outcome::Unknown, Outcome::Running, Outcome::Aborted]
         .into_iter()
         .find(|one| latest.contains(one));

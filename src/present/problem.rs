@@ -40,7 +40,7 @@ pub fn problem(members: &[&Failure], report: &Report) -> Problem {
         grids: grids::of_problem(members, report),
         elsewhere: explained.sighting.as_ref().and_then(|sighting| sighting.link.clone()),
         issues: group.issues.iter().map(phrases::issue).collect(),
-        is_mild: members.iter().all(|failure| !failure.blocking || failure.status == Status::Flaky)
+        is_mild: !members.iter().any(|failure| failure.is_hard())
             || group.trend.as_ref().is_some_and(|trend| trend.quiet_runs > 0),
     }
 }

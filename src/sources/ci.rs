@@ -6,7 +6,7 @@ use super::link::{Link, refused};
 use super::prow::Prow;
 use super::{Files, Platform};
 use crate::formats::Findings;
-use crate::model::{Build, Error, Gap};
+use crate::model::{Build, Error, Gap, Run};
 use async_trait::async_trait;
 use std::rc::Rc;
 
@@ -61,6 +61,12 @@ pub struct BuildRef {
     pub id: String,
     /// A link that Prowlight opens. Only a build that has one is cached.
     pub link: Option<String>,
+}
+
+impl From<&Run> for BuildRef {
+    fn from(run: &Run) -> Self {
+        Self { id: run.id.to_string(), link: run.url.as_deref().map(str::to_owned) }
+    }
 }
 
 /// A build, and the system to ask for more about it.

@@ -4,6 +4,7 @@ use super::{Session, Stage};
 use crate::lookups::Input;
 use crate::lookups::survey::Surveyor;
 use crate::model::{Error, FailureId, Masked, Subject};
+use crate::pipeline::Pace;
 use crate::pipeline::survey::{self, Survey};
 use crate::protocol::Lookup;
 use crate::sources::Files;
@@ -13,6 +14,8 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 
 const PARTS_AT_ONCE: usize = 6;
+const INTERIM_PAUSE_MILLIS: i64 = 1000;
+const INTERIM_PAUSE_FACTOR: i64 = 10;
 
 impl Session {
     pub(super) async fn open_survey(&self, resolved: Resolved) -> Result<(), Error> {
@@ -36,7 +39,7 @@ impl Session {
             is_private: Cell::new(false),
             interim: &|survey| publish(survey, Stage::Interim, true),
             progress: &|progress| self.progress(progress),
-            next_interim: Cell::new(0),
+            pace: Pace::new(INTERIM_PAUSE_MILLIS, INTERIM_PAUSE_FACTOR),
         };
         surveyor.read(&resolved.many).await?;
         publish(&surveyor.survey.borrow(), Stage::Read, surveyor.is_private.get());

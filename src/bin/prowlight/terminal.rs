@@ -1,7 +1,7 @@
 //! The report, for a terminal.
 
 use anstyle::{AnsiColor, Style};
-use prowlight::labels::{counted, duration_label, time_label};
+use prowlight::labels::{counted, noticeable_duration, time_label};
 use prowlight::model::card::{Block, Card, DiffLine, Node, Side};
 use prowlight::model::facts::{Fact, Phrase, Piece, Topic};
 use prowlight::model::{Grid, Outcome, Report, Status, strip};
@@ -85,7 +85,7 @@ fn summary(Card { failure, .. }: &Card) -> [String; 2] {
     let notes = [
         failure.job().map(ToString::to_string),
         (!is_red || failure.guess).then(|| failure.standing().to_owned()),
-        failure.seconds.filter(|seconds| *seconds >= 0.001).map(duration_label),
+        failure.seconds.and_then(noticeable_duration),
     ];
     let notes: Vec<String> = notes.into_iter().flatten().collect();
     [

@@ -16,6 +16,10 @@ pub struct Merged {
 }
 
 impl Merged {
+    pub fn is_in_junit(&self) -> bool {
+        self.findings.iter().any(|finding| finding.from_junit)
+    }
+
     pub fn best(&self) -> &Finding {
         &self.findings[0]
     }

@@ -76,6 +76,5 @@ fn tests<'a>(context: &'a Context) -> impl Iterator<Item = Test<'a>> + Clone {
 }
 
 fn first_green(records: &[RunRecord]) -> Option<BuildRef> {
-    let green = records.iter().map(|record| &record.run).find(|run| run.result == Outcome::Passed)?;
-    Some(BuildRef { id: green.id.to_string(), link: green.url.as_deref().map(str::to_owned) })
+    records.iter().map(|record| &record.run).find(|run| run.result == Outcome::Passed).map(BuildRef::from)
 }

@@ -10,7 +10,7 @@ use super::{Input, remembered};
 use crate::formats::junit::is_named_as_report;
 use crate::investigate::history::RunRecord;
 use crate::labels::size_label;
-use crate::model::{Cause, Error, Failure, Gap, Masked, Outcome, Purpose, Retrieved, Run, Status};
+use crate::model::{Cause, Error, Failure, Gap, Masked, Outcome, Purpose, Retrieved, Run};
 use crate::pipeline::{self, Assessment, Circumstances, Unobserved};
 use crate::protocol::Progress;
 use crate::sources::ci::{BuildRef, CiSystem, FoundBuild};
@@ -90,13 +90,13 @@ impl RunReader<'_> {
     async fn read_anew(&self, build: &BuildRef) -> Result<Retrieved<RunRecord>, Error> {
         let mut known = FoundBuild { build: build.clone(), ..FoundBuild::default() };
         if self.green != Green::Tests && self.peek(&mut known, &["finished.json"]).await {
-            let mut record = self.of_known(&known).await;
-            if self.green == Green::ResultAndCommit {
+            let wants_commit = self.green == Green::ResultAndCommit;
+            if wants_commit {
                 self.peek(&mut known, &["prowjob.json"]).await;
+            }
+            let mut record = self.of_known(&known).await;
+            if wants_commit && record.run.commit.is_none() && self.peek(&mut known, &["started.json"]).await {
                 record = self.of_known(&known).await;
-                if record.run.commit.is_none() && self.peek(&mut known, &["started.json"]).await {
-                    record = self.of_known(&known).await;
-                }
             }
             if record.is_whole && matches!(record.run.result, Outcome::Passed | Outcome::Aborted) {
                 return Ok(Retrieved::Whole(RunRecord { is_result_only: true, ..record }));
@@ -118,7 +118,7 @@ impl RunReader<'_> {
             );
             known.files.extend(results?.into_iter().filter(|file| is_named_as_report(&file.path)));
             let record = self.of_known(&known).await;
-            if record.is_whole && record.run.commit.is_some() && record.failed.iter().any(|past| is_hard(&past.failure))
+            if record.is_whole && record.run.commit.is_some() && record.failed.iter().any(|past| past.failure.is_hard())
             {
                 return Ok(Retrieved::Whole(record));
             }
@@ -128,7 +128,7 @@ impl RunReader<'_> {
             found.files.iter_mut().filter(|file| file.path == fetched.path).for_each(|file| *file = fetched.clone());
         }
         let mut assessment = self.assess(&found, self.wanted.choose(&found.files)).await.0;
-        let says_why = assessment.report.failures.iter().any(is_hard);
+        let says_why = assessment.report.failures.iter().any(Failure::is_hard);
         if matches!(self.wanted, Wanted::Tests) && assessment.report.result == Outcome::Failed && !says_why {
             assessment = self.assess(&found, found.files.clone()).await.0;
         }
@@ -140,10 +140,11 @@ impl RunReader<'_> {
     pub async fn result_of(&self, build: &BuildRef) -> Option<RunRecord> {
         let mut known = FoundBuild { build: build.clone(), ..FoundBuild::default() };
         self.peek(&mut known, &["finished.json"]).await.then_some(())?;
-        if self.of_known(&known).await.run.commit.is_none() {
+        let mut record = self.of_known(&known).await;
+        if record.run.commit.is_none() {
             self.peek(&mut known, &["prowjob.json"]).await;
+            record = self.of_known(&known).await;
         }
-        let record = self.of_known(&known).await;
         record.is_whole.then_some(RunRecord { is_result_only: true, ..record })
     }
 
@@ -190,10 +191,6 @@ impl RunReader<'_> {
             files,
         )
     }
-}
-
-fn is_hard(failure: &Failure) -> bool {
-    failure.blocking && failure.status != Status::Flaky
 }
 
 /// In place of a build that could not be read, or has not been yet.

@@ -1,7 +1,7 @@
 //! What is kept of a build once it has been read.
 
 use crate::investigate::history::{PastFailure, RunRecord};
-use crate::model::{Failure, Masked, Purpose, Report, Run};
+use crate::model::{Failure, Masked, Report, Run};
 use crate::pipeline::Evidence;
 use crate::sources::ci::BuildRef;
 use crate::text::cut_middle;
@@ -12,7 +12,7 @@ const MESSAGE_BYTES: usize = 3000;
 
 pub fn of_assessment(report: &Report, evidence: &Evidence, build: &BuildRef) -> RunRecord {
     let facts = report.build().cloned().unwrap_or_default();
-    let is_whole = report.gaps_in(Purpose::Failures).next().is_none();
+    let is_whole = report.is_whole();
     let run = Run {
         id: if build.id.is_empty() { facts.id.clone().unwrap_or_default() } else { Masked::new(&build.id) },
         job: facts.job.clone().unwrap_or_default(),
@@ -38,7 +38,7 @@ pub fn of_assessment(report: &Report, evidence: &Evidence, build: &BuildRef) -> 
             place: (Masked::new(&case.merged.best().source), case.merged.best().line),
             test_id: case.merged.test_id(),
             symptom: case.symptom.clone(),
-            from_junit: case.merged.findings.iter().any(|finding| finding.from_junit),
+            from_junit: case.merged.is_in_junit(),
             together: report.groups[failure.group].count,
         }
     };

@@ -170,6 +170,6 @@ fn last_greens(records: &[RunRecord]) -> Vec<usize> {
 async fn read_build(surveyor: &Surveyor<'_>, reader: &RunReader<'_>, at: usize, index: usize, builds: &[BuildRef]) {
     let (record, gap) = reader.read_uncached(&builds[index]).await;
     let name = surveyor.survey.borrow().jobs[at].job.name.clone();
-    surveyor.survey.borrow_mut().gaps.extend(gap.map(|gap| Gap { error: gap.error.about(&name), ..gap }));
+    surveyor.survey.borrow_mut().gaps.extend(gap.map(|gap| gap.about(&name)));
     surveyor.change(at, |job| job.records[index] = record);
 }

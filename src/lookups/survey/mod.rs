@@ -10,6 +10,7 @@ use super::Options;
 use super::runs::{self, Green, Opened, RunReader, Wanted};
 use crate::limits;
 use crate::model::{Error, Gap, Job, Masked, Outcome, Purpose, Subject};
+use crate::pipeline::Pace;
 use crate::pipeline::survey::{JobRuns, Survey};
 use crate::protocol::Progress;
 use crate::sources::Platform;
@@ -21,9 +22,6 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 const JOBS_AT_ONCE: usize = 32;
-/// Between two interim reports there is this pause, and this many times as long as the last one took to make.
-const INTERIM_PAUSE_MILLIS: i64 = 1000;
-const INTERIM_PAUSE_FACTOR: i64 = 10;
 
 pub struct Surveyor<'a> {
     pub platform: &'a Rc<Platform>,
@@ -34,7 +32,7 @@ pub struct Surveyor<'a> {
     pub is_private: Cell<bool>,
     pub interim: &'a dyn Fn(&Survey),
     pub progress: &'a dyn Fn(Progress),
-    pub next_interim: Cell<i64>,
+    pub pace: Pace,
 }
 
 impl Surveyor<'_> {
@@ -100,8 +98,7 @@ impl Surveyor<'_> {
         let (report, evidence) = (&opened.assessment.report, &opened.assessment.evidence);
         let record =
             runs::of_assessment(report, evidence, opened.input.origin.as_ref().map_or(build, |origin| &origin.build));
-        let about = |gap: &Gap| Gap { error: gap.error.about(&record.run.job), ..gap.clone() };
-        self.survey.borrow_mut().gaps.extend(report.gaps.iter().map(about));
+        self.survey.borrow_mut().gaps.extend(report.gaps.iter().map(|gap| gap.about(&record.run.job)));
         self.is_private.update(|is_private| is_private || opened.input.is_private);
         self.parts.keep(record.run.url.as_deref().unwrap_or_default(), opened);
         self.change(at, |job| {
@@ -124,15 +121,13 @@ impl Surveyor<'_> {
 
     fn change(&self, at: usize, change: impl FnOnce(&mut JobRuns)) {
         change(&mut self.survey.borrow_mut().jobs[at]);
-        let (survey, start) = (self.survey.borrow(), self.platform.host.now());
+        let (survey, host) = (self.survey.borrow(), &*self.platform.host);
         let records = || survey.jobs.iter().flat_map(|job| &job.records);
         let done =
             survey.jobs.iter().filter(|job| job.records.last().is_some_and(|oldest| oldest.is_whole)).count() as u64;
         (self.progress)(Progress { task: "Reading builds".to_owned(), done, total: survey.jobs.len() as u64 });
-        if start >= self.next_interim.get() && records().any(|record| !record.failed.is_empty()) {
-            (self.interim)(&survey);
-            let end = self.platform.host.now();
-            self.next_interim.set(end + INTERIM_PAUSE_MILLIS + INTERIM_PAUSE_FACTOR * (end - start));
+        if self.pace.is_due(host) && records().any(|record| !record.failed.is_empty()) {
+            self.pace.run(host, || (self.interim)(&survey));
         }
     }
 }

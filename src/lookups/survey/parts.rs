@@ -4,7 +4,7 @@ use crate::lookups::compare::Baseline;
 use crate::lookups::history::{self, Judged};
 use crate::lookups::runs::Opened;
 use crate::lookups::{Context, Input, Patch, causes};
-use crate::model::{Error, Failure, Gap, Outcome, Report, Sighting};
+use crate::model::{Error, Failure, Outcome, Report, Sighting};
 use crate::pipeline::Evidence;
 use crate::sources::Platform;
 use crate::sources::ci::BuildRef;
@@ -50,7 +50,7 @@ impl Parts {
             .filter_map(|(failure, sighting)| Some((failure.id, judged.histories.remove(&sighting.card)?)));
         let histories = own.collect();
         let job = context.report.build().and_then(|build| build.job.clone()).unwrap_or_default();
-        let gaps = judged.gaps.iter().map(|gap| Gap { error: gap.error.about(&job), ..gap.clone() }).collect();
+        let gaps = judged.gaps.iter().map(|gap| gap.about(&job)).collect();
         Some(Patch::PartJudged(Box::new(Judged { histories, gaps, ..judged })))
     }
 
@@ -92,7 +92,7 @@ impl Parts {
     fn last_green(&self, link: &str, failure: &Failure, report: &Report) -> Option<BuildRef> {
         let mut before = report.runs_of(failure.job()?).skip_while(|run| run.url.as_deref() != Some(link));
         let green = before.find(|run| run.result == Outcome::Passed);
-        let of_job = green.map(|run| BuildRef { id: run.id.to_string(), link: run.url.as_deref().map(str::to_owned) });
+        let of_job = green.map(BuildRef::from);
         of_job.or_else(|| self.last_greens.borrow().get(link).cloned())
     }
 }

@@ -69,11 +69,6 @@ fn ending(report: &Report, subject: &str, extras: &Extras) -> Option<String> {
     }
 }
 
-/// All was read that failures may be in.
-fn is_whole(report: &Report) -> bool {
-    report.gaps_in(Purpose::Failures).next().is_none()
-}
-
 /// Without a runner's word, the line may be a linter's.
 fn unbuilt(fault: &Failure) -> String {
     let is_certain = *Runner::named(&fault.runner) != Runner::PLAIN;
@@ -94,7 +89,7 @@ fn other_errors(report: &Report, subject: &str, is_first: bool) -> Option<String
     }
     let errors = of_kind(report, Kind::Log).count();
     // What was not read may name the test.
-    let place = if is_whole(report) { " outside any test" } else { "" };
+    let place = if report.is_whole() { " outside any test" } else { "" };
     match errors {
         0 => None,
         _ if is_first && report.result == Outcome::Failed => Some(format!("{subject} failed{place}")),
@@ -104,7 +99,7 @@ fn other_errors(report: &Report, subject: &str, is_first: bool) -> Option<String
 
 fn without_failures(report: &Report, subject: &str, extras: &Extras) -> String {
     match report.result {
-        Outcome::Failed if is_whole(report) => format!("{subject} failed, and left nothing that says why"),
+        Outcome::Failed if report.is_whole() => format!("{subject} failed, and left nothing that says why"),
         Outcome::Failed => format!("{subject} failed"),
         _ if !report.changes.is_empty() => counted(report.changes.len(), "change"),
         _ if extras.issues > 0 => format!("{}, and no log to match them to", counted(extras.issues, "issue")),

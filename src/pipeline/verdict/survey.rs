@@ -1,20 +1,20 @@
 //! A survey in one line.
 
 use crate::labels::counted;
-use crate::model::{Failure, Group, Outcome, Purpose, Report, Status, Subject, Verdict};
+use crate::model::{Failure, Group, Outcome, Report, Subject, Verdict};
 use crate::vocabulary::time::{self, HOUR};
 
 pub fn line(report: &Report, now: i64) -> String {
     let count = |result| report.latest_runs().filter(|run| run.result == result).count();
     let (red, all) = (count(Outcome::Failed), report.latest_runs().count());
     let members = report.failures.chunk_by(|a, b| a.group == b.group);
-    let is_hard = |members: &&[Failure]| members.iter().any(|one| one.blocking && one.status != Status::Flaky);
+    let is_hard = |members: &&[Failure]| members.iter().any(Failure::is_hard);
     let problems: Vec<Problem> =
         members.filter(is_hard).map(|members| (&report.groups[members[0].group], members)).collect();
     let mut parts = match &report.subject {
         Subject::Jobs(_) => of_jobs(report, red, &problems, now),
         Subject::Pull(pull) if red == 0 => {
-            let which = if report.gaps_in(Purpose::Failures).next().is_some() { " that was read" } else { "" };
+            let which = if !report.is_whole() { " that was read" } else { "" };
             let passed = format!("No job{which} has failed on the latest push to pull request {}", pull.number);
             [passed].into_iter().chain(some(count(Outcome::Passed), "passed")).collect()
         }

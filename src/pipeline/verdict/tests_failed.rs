@@ -1,6 +1,6 @@
 //! What the verdict says of the tests that failed: the chief problem, and then what history makes of the rest.
 
-use super::{is_whole, tests};
+use super::tests;
 use crate::labels::{counted, thousands};
 use crate::model::{Failure, Group, Report, Status, Verdict};
 use crate::text::elide;
@@ -14,7 +14,7 @@ pub fn clauses(report: &Report) -> Vec<String> {
     let Some(&chief) = problems.first() else { return Vec::new() };
     let (group, rest) = (&report.groups[chief[0].group], &failed[chief.len()..]);
     let reason = reason(group);
-    let some = if is_whole(report) { counted(chief.len(), "test") } else { share(report, chief.len()) };
+    let some = if report.is_whole() { counted(chief.len(), "test") } else { share(report, chief.len()) };
     if reason.is_empty() {
         return vec![format!("{} failed", share(report, failed.len()))];
     }
@@ -50,7 +50,7 @@ pub fn reason(group: &Group) -> String {
 
 fn share(report: &Report, failed: usize) -> String {
     match report.tests {
-        _ if !is_whole(report) => format!("at least {}", counted(failed, "test")),
+        _ if !report.is_whole() => format!("at least {}", counted(failed, "test")),
         total if total > failed => format!("{} of {}", thousands(failed as u64), counted(total, "test")),
         _ => counted(failed, "test"),
     }
@@ -68,7 +68,7 @@ fn without_chief(report: &Report, failed: &[&Failure], problems: usize, reason: 
         judged.extend((unjudged > 0).then(|| counted(unjudged, "other")));
         return format!("{all}: {}", judged.join(", "));
     }
-    let ways = if is_whole(report) { format!(", in {}", counted(problems, "way")) } else { String::new() };
+    let ways = if report.is_whole() { format!(", in {}", counted(problems, "way")) } else { String::new() };
     format!("{all}{ways}. The first: {reason}")
 }
 

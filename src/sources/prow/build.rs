@@ -136,7 +136,7 @@ async fn guessed(storage: Storage<'_>, place: &Place) -> Option<FoundBuild> {
     Some(FoundBuild { files, gaps: vec![gap], ..FoundBuild::default() })
 }
 
-pub fn facts_from_path(place: &Place, site: &Site) -> Build {
+fn facts_from_path(place: &Place, site: &Site) -> Build {
     let facts = job::facts(place);
     let hosts = site.hosts.iter().filter(|(name, host)| host.bucket == place.bucket && !name.contains("testgrid"));
     let prow = hosts.min_by_key(|(name, _)| name.contains("gubernator"));

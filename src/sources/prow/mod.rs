@@ -4,8 +4,6 @@ mod build;
 pub mod job;
 pub mod link;
 
-pub use build::facts_from_path;
-
 use super::ci::{BuildRef, CiSystem, FoundBuild, Target};
 use super::gcs::{self, Place, Storage};
 use super::link::{Link, refused};
@@ -100,7 +98,7 @@ pub async fn first_with<T>(
 }
 
 pub fn reference(place: &Place) -> BuildRef {
-    BuildRef { id: file_name(&place.path).to_owned(), link: Some(place.to_string()) }
+    BuildRef { id: place.name().to_owned(), link: Some(place.to_string()) }
 }
 
 fn place_of(build: &BuildRef) -> Result<Place, Error> {

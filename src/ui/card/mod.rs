@@ -6,7 +6,7 @@ pub mod message;
 
 use super::phrase::{phrase, without_links};
 use super::{Action, Actions, Shared, fold, problem, text, timeline};
-use crate::labels::duration_label;
+use crate::labels::noticeable_duration;
 use crate::model::card::Card;
 use crate::model::{Kind, Masked, Status, Step};
 use crate::protocol::Lookup;
@@ -69,14 +69,14 @@ fn summary(card: &Card, setting: &Setting) -> Html {
     let failure = &card.failure;
     let cause = failure.cause.as_ref().map(|cause| &cause.gist).filter(|cause| **cause != failure.headline);
     let clue = failure.clues.first().filter(|_| failure.cause.is_none() && !failure.guess);
-    let seconds = failure.seconds.filter(|seconds| *seconds >= 0.001);
+    let took = failure.seconds.and_then(noticeable_duration);
     html! { <>
         {text("size", if failure.kind == Kind::Test { "1 test" } else { failure.kind.label() })}
         {match cause {
             Some(cause) => text("reason cause", cause),
             None => text("reason headline", &failure.headline),
         }}
-        <span class="badges">{phrase(&card.badges, setting)}{seconds.map(|seconds| text("time", duration_label(seconds)))}</span>
+        <span class="badges">{phrase(&card.badges, setting)}{took.map(|took| text("time", took))}</span>
         <span class="which">
             <span class="name">{name(card)}</span>
             {failure.step.as_ref().map(|step| text("during", format!("during: {step}")))}
@@ -111,7 +111,7 @@ fn steps(steps: &[Step]) -> Option<Html> {
                 <div class={classes!("step", step.failed.then_some("failed"))}>
                     {text("", &step.text)}
                     <span class="track"><span style={format!("margin-left:{}%;width:{width}%", start.min(99))} /></span>
-                    {text("time", step.seconds.filter(|seconds| *seconds >= 0.001).map(duration_label).unwrap_or_default())}
+                    {text("time", step.seconds.and_then(noticeable_duration).unwrap_or_default())}
                 </div>
             }
         })

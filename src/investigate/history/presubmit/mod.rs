@@ -16,6 +16,13 @@ struct Seen<'a> {
     record: &'a RunRecord,
 }
 
+impl Seen<'_> {
+    /// It passed, or failed this way.
+    fn tells(&self) -> bool {
+        self.mark == Mark::Passed || self.mark.is_sighting()
+    }
+}
+
 /// Each list is newest first.
 #[derive(Clone)]
 struct Runs<'a> {
@@ -63,10 +70,9 @@ pub fn by_age(a: &Run, b: &Run) -> Ordering {
 impl Runs<'_> {
     /// Which of the base branch's runs tells how it stood: one of the very commit, or else the last before.
     fn base_at(&self) -> Option<usize> {
-        let tells = |seen: &Seen| seen.mark == Mark::Passed || seen.mark.is_sighting();
         let is_earlier = |seen: &Seen| by_age(&self.judged.run, &seen.record.run).is_lt();
-        let exact = self.base.iter().position(|seen| tells(seen) && self.is_base_commit(seen));
-        exact.or_else(|| self.base.iter().position(|seen| tells(seen) && is_earlier(seen)))
+        let exact = self.base.iter().position(|seen| seen.tells() && self.is_base_commit(seen));
+        exact.or_else(|| self.base.iter().position(|seen| seen.tells() && is_earlier(seen)))
     }
 
     fn is_base_commit(&self, seen: &Seen) -> bool {
@@ -76,6 +82,15 @@ impl Runs<'_> {
             .into_iter()
             .flatten()
             .any(|own| base.is_some_and(|base| base.starts_with(own.as_str())))
+    }
+
+    fn is_same_base(&self, seen: &Seen) -> bool {
+        seen.record.run.base_commit == self.judged.run.base_commit
+    }
+
+    /// It ran after the judged one.
+    fn is_later(&self, seen: &Seen) -> bool {
+        by_age(&seen.record.run, &self.judged.run).is_lt()
     }
 
     fn is_same_push(&self, seen: &Seen) -> bool {

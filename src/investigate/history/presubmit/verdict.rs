@@ -29,7 +29,7 @@ fn without_gaps(failure: &Failure, runs: &Runs) -> Verdict {
             prow_json::is_merge_conflict(failure) || prow_json::may_be_own_doing(failure) && streak > 1 && is_only_here;
         return if is_own { Verdict::ThisPull } else { Verdict::Infra };
     }
-    if failure.status == Status::Flaky || passes_of_push().any(|seen| has_same_base(runs, seen)) {
+    if failure.status == Status::Flaky || passes_of_push().any(|seen| runs.is_same_base(seen)) {
         return Verdict::Flaky;
     }
     if is_broken_on_base(runs, &elsewhere) || is_broken_for_others(failure, runs, &elsewhere) {
@@ -37,8 +37,7 @@ fn without_gaps(failure: &Failure, runs: &Runs) -> Verdict {
     }
     // On another base the same push is other code, and a check gives the same answer each time.
     let may_flake = !is_check(failure);
-    let is_later = |seen: &Seen| by_age(&seen.record.run, &runs.judged.run).is_lt();
-    if may_flake && streak == 1 && passes_of_push().any(is_later) {
+    if may_flake && streak == 1 && passes_of_push().any(|seen| runs.is_later(seen)) {
         return Verdict::Flaky;
     }
     let rate = if may_flake { flake_rate(runs, &elsewhere) } else { 0.0 };
@@ -64,10 +63,6 @@ fn has_passed(seen: &Seen) -> bool {
     matches!(seen.mark, Mark::Passed | Mark::Flaked)
 }
 
-fn has_same_base(runs: &Runs, seen: &Seen) -> bool {
-    seen.record.run.base_commit == runs.judged.run.base_commit
-}
-
 /// Someone has passed on the base that this run was on.
 fn has_pass_on(record: &RunRecord, elsewhere: &[Seen]) -> bool {
     let base_of = |record: &RunRecord| {
@@ -91,9 +86,8 @@ fn is_check(failure: &Failure) -> bool {
 
 /// The runs of others and of the base branch that passed or failed this way, newest first.
 fn elsewhere<'a>(runs: &Runs<'a>) -> Vec<Seen<'a>> {
-    let tells = |seen: &&Seen| seen.mark == Mark::Passed || seen.mark.is_sighting();
-    let mut all: Vec<Seen> = runs.others.iter().filter(tells).copied().collect();
-    for seen in runs.base.iter().filter(tells) {
+    let mut all: Vec<Seen> = runs.others.iter().filter(|seen| seen.tells()).copied().collect();
+    for seen in runs.base.iter().filter(|seen| seen.tells()) {
         all.insert(all.partition_point(|other| by_age(&other.record.run, &seen.record.run).is_lt()), *seen);
     }
     all
@@ -101,7 +95,7 @@ fn elsewhere<'a>(runs: &Runs<'a>) -> Vec<Seen<'a>> {
 
 /// Where the judged run stands among them.
 fn place(runs: &Runs, all: &[Seen]) -> usize {
-    all.partition_point(|seen| by_age(&seen.record.run, &runs.judged.run).is_lt())
+    all.partition_point(|seen| runs.is_later(seen))
 }
 
 fn around<'a>(runs: &Runs, all: &'a [Seen<'a>]) -> [Option<&'a Seen<'a>>; 2] {
@@ -149,7 +143,7 @@ fn is_broken_for_others(failure: &Failure, runs: &Runs, elsewhere: &[Seen]) -> b
     let in_a_row = streak_at(elsewhere, place(runs, elsewhere));
     // What began after this pull request first failed may be its own doing, if it was merged.
     let first = runs.own.iter().rfind(|seen| seen.mark == Mark::Failed).map_or(runs.judged, |seen| seen.record);
-    if !in_a_row.iter().any(|seen| by_age(&first.run, &seen.record.run).is_lt() || has_same_base(runs, seen)) {
+    if !in_a_row.iter().any(|seen| by_age(&first.run, &seen.record.run).is_lt() || runs.is_same_base(seen)) {
         return false;
     }
     let streak = pulls(in_a_row, Mark::is_sighting).len();

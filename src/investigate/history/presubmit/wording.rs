@@ -1,6 +1,6 @@
 //! The evidence for a verdict, as a sentence. It never says what to do.
 
-use super::{Runs, Seen, by_age, pulls};
+use super::{Runs, Seen, pulls};
 use crate::labels::counted;
 use crate::model::{Mark, Verdict};
 
@@ -29,9 +29,8 @@ pub(super) fn of(verdict: Verdict, runs: &Runs) -> String {
         _ => Some(format!("failed {} on {branch}", of_all(&runs.base))),
     };
     let same_push = runs.own.iter().find(|seen| seen.mark == Mark::Passed && runs.is_same_push(seen)).map(|seen| {
-        let is_later = by_age(&seen.record.run, &runs.judged.run).is_lt();
-        let on_base = if seen.record.run.base_commit == runs.judged.run.base_commit { "" } else { ", on another base" };
-        format!("the same push passed {}{on_base}", if is_later { "on a retest" } else { "here before" })
+        let on_base = if runs.is_same_base(seen) { "" } else { ", on another base" };
+        format!("the same push passed {}{on_base}", if runs.is_later(seen) { "on a retest" } else { "here before" })
     });
     let is_only_here = failing == 0 && count(&runs.base, Mark::is_sighting) == 0;
     let (lead, clauses) = match verdict {
