@@ -58,8 +58,8 @@ fn secret_after(text: &str, label: Range<usize>) -> Option<Range<usize>> {
     if words.last().is_some_and(|word| word == "cookie") {
         return value::cookies(text, start);
     }
-    let is_in_sentence =
-        text[..label.start].strip_suffix(' ').is_some_and(|before| before.ends_with(char::is_lowercase));
+    let before = text[..label.start].trim_end_matches(['"', '\'', '\\']);
+    let is_in_sentence = before.strip_suffix(' ').is_some_and(|before| before.ends_with(char::is_lowercase));
     value::secret_at(text, start, &value::Setting { suspicion, link, is_in_sentence })
 }
 

@@ -95,10 +95,13 @@ pub fn is_placeholder(value: &str) -> bool {
 
 /// As in `failed to fetch token: i/o timeout`, or `the --token flag is unset`.
 fn goes_on_with_sentence(value: &str, after: &str, setting: &Setting) -> bool {
-    let has_more_words = regex!(r#"^ ["(]?[A-Za-z]"#).is_match(after);
+    let has_more_words = regex!(r#"^ \\*["(]?[A-Za-z]"#).is_match(after);
     let is_number = value.bytes().all(|byte| byte.is_ascii_digit());
     let is_plain_word = value.bytes().all(|byte| byte.is_ascii_alphabetic()) && !looks_random(value);
-    if !setting.link.starts_with(": ") {
+    // A sentence may quote a name, as in `failed for volume "signing-key" : secret "signing-key" not found`.
+    let link =
+        if setting.is_in_sentence { setting.link.trim_start_matches(['\\', '"', '\'', ' ']) } else { setting.link };
+    if !link.starts_with(": ") {
         return setting.link == " " && setting.is_in_sentence && is_plain_word && is_lowercase_word(after);
     }
     let is_next_cause = value.ends_with(':') && !is_long_and_mixed(value);
