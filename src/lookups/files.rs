@@ -70,7 +70,7 @@ async fn beside(context: &Context<'_>, path: &str) -> Retrieved<Files> {
     files
 }
 
-async fn members(context: &Context<'_>, archive: &File) -> Result<Retrieved<Files>, Error> {
+pub(super) async fn members(context: &Context<'_>, archive: &File) -> Result<Retrieved<Files>, Error> {
     let (opened, fault) = opened(context, archive).await?;
     if !matches!(opened.form, Form::Zip | Form::Tar) {
         return Err(refused(format!("{} is no zip or tar archive.", archive.path)));

@@ -1,9 +1,11 @@
-//! Searches all of the input's files for one text.
+//! Searches all of the input's files, and those within its archives, for one text.
 
-use super::{Context, logs};
-use crate::model::{Error, Purpose};
+use super::{Context, files, logs};
+use crate::limits;
+use crate::model::{Cause, Error, Purpose, Retrieved};
 use crate::protocol::{Hits, Sweep};
 use crate::scan::Matcher;
+use crate::scan::unpack::Form;
 use crate::sources::{File, Files, bearing, layout};
 use crate::text::lossy;
 use crate::viewer::paint;
@@ -28,18 +30,22 @@ pub async fn run(context: &Context<'_>, search: &Search, report: &dyn Fn(Sweep))
     Matcher::new(&search.text, search.regex)?;
     let (files, unlisted) = context.input.all_files().await.into_parts();
     let mut sweep = Sweep { problems: Vec::from_iter(unlisted), ..Sweep::default() };
-    let files = choose(context, files.unwrap_or_default(), search.budget, &mut sweep);
-    let searches = futures::stream::iter(&files).map(|file| search_file(context, file, search));
-    let (mut searches, mut reported) = (searches.buffer_unordered(FILES_AT_ONCE), 0);
-    while let Some((hits, problem)) = searches.next().await {
-        sweep.searched += 1;
-        sweep.hits.extend((hits.lines > 0).then_some(hits));
-        sweep.problems.extend(problem);
-        let now = context.platform.host.now();
-        if now - reported >= REPORT_MILLIS || !sweep.hits.is_empty() {
-            reported = now;
-            report(sweep.clone());
-            sweep.hits.clear();
+    let (mut files, mut reported) = (files.unwrap_or_default(), 0);
+    for depth in 0..=limits::NESTING {
+        let chosen = choose(context, std::mem::take(&mut files), search.budget, &mut sweep);
+        let searches = futures::stream::iter(&chosen).map(|file| search_file(context, file, search, depth));
+        let mut searches = searches.buffer_unordered(FILES_AT_ONCE);
+        while let Some(Searched { hits, members, problem }) = searches.next().await {
+            sweep.searched += 1;
+            sweep.hits.extend(hits);
+            sweep.problems.extend(problem);
+            files.extend(members);
+            let now = context.platform.host.now();
+            if now - reported >= REPORT_MILLIS || !sweep.hits.is_empty() {
+                reported = now;
+                report(sweep.clone());
+                sweep.hits.clear();
+            }
         }
     }
     Ok(sweep)
@@ -47,11 +53,10 @@ pub async fn run(context: &Context<'_>, search: &Search, report: &dyn Fn(Sweep))
 
 /// Those that fit the budget, the likeliest first.
 fn choose(context: &Context, mut files: Files, budget: u64, sweep: &mut Sweep) -> Files {
-    sweep.archives = files.extract_if(.., |file| layout::is_named_archive(&file.path)).count();
     files.retain(|file| !regex!(r"(?i-u:\.(png|jpe?g|gif|webp|pprof|pb))$").is_match(&file.path));
     files.sort_by_cached_key(|file| {
-        let bearing = bearing::of(file, &[]);
-        (Some(&file.path) != context.input.main_log.as_ref(), bearing.is_none(), bearing, file.size)
+        let (is_archive, bearing) = (layout::is_named_archive(&file.path), bearing::of(file, &[]));
+        (Some(&file.path) != context.input.main_log.as_ref(), is_archive, bearing.is_none(), bearing, file.size)
     });
     let (mut bytes, mut downloads) = (0, 0);
     // What an earlier search fetched still counts, or each search would fetch as much again.
@@ -68,14 +73,37 @@ fn choose(context: &Context, mut files: Files, budget: u64, sweep: &mut Sweep) -
         file.size > 0 || !file.is_remote() || context.input.files.iter().any(|own| Rc::ptr_eq(own, file))
     });
     let unasked: Files = files.extract_if(.., |file| !fits(file)).collect();
-    sweep.unasked = (unasked.len(), unasked.iter().map(|file| file.size).sum());
-    sweep.files = files.len();
+    sweep.unasked.0 += unasked.len();
+    sweep.unasked.1 += unasked.iter().map(|file| file.size).sum::<u64>();
+    sweep.files += files.len();
     files
 }
 
-async fn search_file(context: &Context<'_>, file: &File, search: &Search) -> (Hits, Option<Error>) {
+#[derive(Default)]
+struct Searched {
+    hits: Option<Hits>,
+    /// Of an archive.
+    members: Files,
+    problem: Option<Error>,
+}
+
+/// The file lies within `depth` archives.
+async fn search_file(context: &Context<'_>, file: &File, search: &Search, depth: usize) -> Searched {
+    let (opened, _) = file.open(context.platform, &|_, _| {}).await.into_parts();
+    if !opened.is_some_and(|opened| matches!(opened.form, Form::Zip | Form::Tar)) {
+        return search_text(context, file, search).await;
+    }
+    if depth == limits::NESTING {
+        let problem = Error::new(Cause::Limit, format!("it is nested deeper than the limit of {depth} archives"));
+        return Searched { problem: Some(problem.about(&file.path)), ..Searched::default() };
+    }
+    let (members, problem) = files::members(context, file).await.unwrap_or_else(Retrieved::failed).into_parts();
+    Searched { hits: None, members: members.unwrap_or_default(), problem }
+}
+
+async fn search_text(context: &Context<'_>, file: &File, search: &Search) -> Searched {
     let mut hits = Hits { path: file.path.to_string(), lines: 0, first: Vec::new() };
-    let Ok(mut matcher) = Matcher::new(&search.text, search.regex) else { return (hits, None) };
+    let Ok(mut matcher) = Matcher::new(&search.text, search.regex) else { return Searched::default() };
     let mut first = Vec::new();
     let block = |before: u32, block: &[u8]| {
         matcher.lines(block, |line, text| {
@@ -86,5 +114,5 @@ async fn search_file(context: &Context<'_>, file: &File, search: &Search) -> (Hi
     let gap = logs::scan(context.platform, file, Purpose::Clues, block).await;
     file.forget_passing_fault();
     hits.first = first.iter().map(|(number, line)| (*number, paint::glimpse(line, &mut matcher))).collect();
-    (hits, gap.map(|gap| gap.error))
+    Searched { hits: (hits.lines > 0).then_some(hits), members: Files::new(), problem: gap.map(|gap| gap.error) }
 }

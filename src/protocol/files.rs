@@ -37,7 +37,6 @@ pub struct Sweep {
     pub files: usize,
     /// Further files, which wait for the user's consent, and their bytes.
     pub unasked: (usize, u64),
-    pub archives: usize,
     pub problems: Vec<Error>,
 }
 

@@ -242,3 +242,18 @@ pageTest("one box searches the whole build, and names what it could not read", a
   await page.getByText("1 file could not be read in full").waitFor();
   assert.equal(await page.getByLabel("Search this build").inputValue(), "van-4817");
 });
+
+pageTest("the search of a build looks within its archives, and a hit there opens", async ({ page, storage, open, file, folder }) => {
+  const pack = (name) => execFileSync("tar", ["czf", "-", name], { cwd: folder });
+  file("inner/pod.log", "calm\nthe van-4817 was towed\n");
+  file("gather/nodes.tgz", pack("inner"));
+  file("gather/events.log", "van-4817 left\n");
+  const files = { "artifacts/must-gather.tar": pack("gather"), "artifacts/cut.tgz": pack("inner").subarray(0, 40) };
+  await open(putBuild(storage, "logs/logs/unit/12", { tests: { one: "it broke" }, files }));
+  await page.getByLabel("Search this build").fill("van-4817");
+  await page.getByText(/^2 lines in 2 of \d+ files/).waitFor();
+  await page.getByText("1 file could not be read in full").waitFor();
+  await page.getByRole("link", { name: "artifacts/must-gather.tar/gather/nodes.tgz/inner/pod.log" }).click();
+  await marked(page, 2);
+  await page.locator(".line", { hasText: "was towed" }).waitFor();
+});

@@ -77,7 +77,7 @@ impl Component for Results {
 
     fn view(&self, context: &Context<Self>) -> Html {
         let (props, link) = (context.props(), context.link());
-        let Sweep { hits, searched, files, unasked: (unasked, bytes), archives, problems } = &self.sweep;
+        let Sweep { hits, searched, files, unasked: (unasked, bytes), problems } = &self.sweep;
         let lines = counted(hits.iter().map(|hits| hits.lines as usize).sum(), "line");
         let status = match self.is_done {
             true => format!("{lines} in {} of {}.", thousands(hits.len() as u64), counted(*files, "file")),
@@ -91,7 +91,6 @@ impl Component for Results {
                 <div class="tools">
                     {dom::toggle("Regex", props.regex, props.command.reform(move |_| Command::Amend(other_kind.clone())))}
                     <span role="status">{self.problem.as_ref().map_or(status, ToString::to_string)}</span>
-                    if *archives > 0 { {text("why", format!("Not searched: {}.", counted(*archives, "archive")))} }
                 </div>
                 if *unasked > 0 {
                     <p class="notice">
