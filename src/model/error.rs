@@ -116,7 +116,7 @@ impl<T> Retrieved<T> {
 /// Something that a report needed and could not read.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Gap {
-    /// A file, or a few words such as "build 12".
+    /// A file, a few words such as "build 12", or the build's own page if its log can be had only there.
     pub source: Masked,
     pub needed_for: Purpose,
     /// Its start was read.

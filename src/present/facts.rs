@@ -71,9 +71,7 @@ fn sippy(failure: &Failure, report: &Report) -> Option<Phrase> {
 /// The files that might have told more of any failure.
 fn not_read(failure: &Failure, report: &Report) -> Option<Phrase> {
     let page = report.build_of(failure).and_then(|build| build.url.as_ref());
-    if let Some(page) =
-        page.filter(|page| report.gaps.iter().any(|gap| gap.error.message.contains(&format!("from {page} "))))
-    {
+    if let Some(page) = page.filter(|page| report.gaps.iter().any(|gap| gap.source == **page)) {
         return Some(vec![words("Its log. "), link("Download it", Some(page)), words(", and drop it here.")]);
     }
     if report.is_survey() {

@@ -86,7 +86,7 @@ impl CiSystem for Actions {
             Ok(log) => found.files.push(File::local(LOG, log)),
             Err(error) => {
                 let advice = format!("The log was not read: {error}. Download it from {link} and drop it here.");
-                found.gaps.push(Gap::new("its log", Purpose::Failures, Error::new(error.cause, advice)));
+                found.gaps.push(Gap::new(link, Purpose::Failures, Error::new(error.cause, advice)));
                 let annotations = github.annotations(&repo, id).await;
                 found.gaps.extend(
                     annotations

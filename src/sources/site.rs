@@ -149,14 +149,18 @@ impl Site {
 
     /// The TestGrid that shows a bucket's jobs.
     pub fn testgrid_of(&self, bucket: Option<&str>) -> &str {
-        let own =
-            self.hosts.iter().find(|(name, host)| name.contains("testgrid") && Some(host.bucket.as_str()) == bucket);
+        let own = self.hosts.iter().find(|(name, host)| is_testgrid(name) && Some(host.bucket.as_str()) == bucket);
         own.map_or("testgrid.k8s.io", |(name, _)| name)
     }
 
     pub fn has_sippy(&self, repo: &str) -> bool {
         is_owned(repo, &self.sippy_owners)
     }
+}
+
+/// `hosts` lists both kinds, and only their names tell them apart.
+pub fn is_testgrid(host: &str) -> bool {
+    host.contains("testgrid")
 }
 
 fn is_owned(repo: &str, owners: &[String]) -> bool {

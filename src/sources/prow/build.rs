@@ -6,6 +6,7 @@ use crate::labels::size_label;
 use crate::model::{Build, Cause, Error, Gap, Masked, Purpose};
 use crate::sources::ci::FoundBuild;
 use crate::sources::gcs::{self, Place, Storage};
+use crate::sources::site::is_testgrid;
 use crate::sources::{Files, Site, layout};
 use crate::text::encode_path;
 use crate::vocabulary::time;
@@ -138,7 +139,7 @@ async fn guessed(storage: Storage<'_>, place: &Place) -> Option<FoundBuild> {
 
 fn facts_from_path(place: &Place, site: &Site) -> Build {
     let facts = job::facts(place);
-    let hosts = site.hosts.iter().filter(|(name, host)| host.bucket == place.bucket && !name.contains("testgrid"));
+    let hosts = site.hosts.iter().filter(|(name, host)| host.bucket == place.bucket && !is_testgrid(name));
     let prow = hosts.min_by_key(|(name, _)| name.contains("gubernator"));
     let url = prow.map(|(name, _)| format!("https://{name}/view/gs/{}/{}", place.bucket, encode_path(&place.path)));
     // The pull requests of an instance's own repository have no folder that names it.

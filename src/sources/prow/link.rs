@@ -6,6 +6,7 @@ use crate::sources::ci::Many;
 use crate::sources::gcs::Place;
 use crate::sources::link::{Link, refused};
 use crate::sources::site::ProwHost;
+use crate::sources::site::is_testgrid;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Meaning {
@@ -93,7 +94,7 @@ fn of_testgrid(link: &Link, site: &Site) -> Option<Result<Meaning, Error>> {
     let host = site.hosts.get(&link.host.replace("k8s-testgrid.appspot.com", "testgrid.k8s.io"));
     let (Some(host), [name]) = (host, &link.segments()[..]) else {
         let problem = "This names no dashboard of a TestGrid that is known here. Paste a dashboard's link, or a job's.";
-        return link.host.contains("testgrid").then(|| Err(refused(problem)));
+        return is_testgrid(&link.host).then(|| Err(refused(problem)));
     };
     let tab = link.fragment().filter(|tab| !tab.is_empty() && tab != "Summary");
     Some(Ok(Meaning::Many(Many::Dashboard { name: (*name).to_owned(), tab, bucket: host.bucket.clone() })))
