@@ -40,7 +40,7 @@ impl<'a> Search<'a> {
         logs::place_rows(context, tests.iter_mut().map(|test| &mut test.output)).await;
         let names = tests.iter().flat_map(|test| test.names.clone()).collect();
         let mut search = Self { context, tests, names, taken, files: Vec::new(), unread_bytes: 0, gaps: Vec::new() };
-        if search.tests.iter().any(|test| !test.names.is_empty() || test.window.is_some()) {
+        if search.tests.iter().any(|test| !test.names.is_empty() || test.window.or(test.step).is_some()) {
             search.read_all(interim).await;
         }
         search
@@ -59,8 +59,11 @@ impl<'a> Search<'a> {
         }
         self.read(rest).await;
         self.unread_bytes = logs.unread_bytes;
-        let is_explained =
-            || self.cluster(&noise, &self.passes()).explain().explanations.iter().all(|one| one.has_cause);
+        let is_explained = || {
+            let explanations = self.cluster(&noise, &self.passes()).explain().explanations;
+            let has_no_objects = |test: &Test| test.step.is_some() && test.names.is_empty();
+            explanations.iter().zip(&self.tests).all(|(one, test)| one.has_cause || has_no_objects(test))
+        };
         if context.input.has_unlisted_files() && (context.options.log_budget == u64::MAX || !is_explained()) {
             let logs = Logs::of_input(context, &self.names, Purpose::Clues).await;
             self.unread_bytes = logs.unread_bytes;

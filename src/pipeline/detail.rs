@@ -2,7 +2,7 @@
 
 use super::summary::{output, statement_in, timeline};
 use super::{Case, Evidence};
-use crate::formats::{Finding, Rerun};
+use crate::formats::{Finding, Rerun, StepRun};
 use crate::investigate::causes::Test;
 use crate::investigate::observe::{Observed, tables};
 use crate::investigate::{clues, objects};
@@ -54,10 +54,13 @@ pub fn test(failure: &Failure, evidence: &Evidence) -> Test {
     let mut printed = Observed::default();
     (printed.source, printed.sightings) = (Masked::new(&owner.source), tables::unhealthy_rows(output, owner.line));
     let stated = statement_in(output).and_then(|statement| statement.trim_start().lines().next()).unwrap_or_default();
+    let is_own_step =
+        |step: &&StepRun| step.has_failed && case.merged.findings.iter().any(|finding| finding.name == step.name);
     Test {
         names: objects(failure, case).iter().map(Masked::to_string).collect(),
         message: Masked::new(format!("{stated}\n{}", failure.message)),
         window: window(failure, case, evidence.near),
+        step: evidence.steps.iter().find(is_own_step).map(|step| (step.from, step.to)),
         output: printed,
     }
 }

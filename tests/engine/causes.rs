@@ -421,3 +421,29 @@ proptest! {
         prop_assert_eq!(report.failures.len(), 1);
     }
 }
+
+#[test]
+fn a_failed_step_has_clues_in_what_stayed_down_but_no_cause() {
+    let operator = |name: &str, status: &str, second: u32| {
+        let condition = json!({"type": "Available", "status": status, "message": format!("{name} has no replica"), "lastTransitionTime": stamp(second)});
+        json!({"kind": "ClusterOperator", "metadata": {"name": name}, "status": {"conditions": [condition]}})
+    };
+    let operators = [
+        operator("console", "False", 600),
+        operator("ingress", "False", 300),
+        operator("dns", "True", 200),
+        operator("storage", "False", 1400),
+    ];
+    let report = report_on(vec![
+        ("build-log.txt", include_str!("../cases/ci-operator-install.log").into()),
+        ("artifacts/e2e/gather-extra/artifacts/clusteroperators.json", list(&operators).as_str().into()),
+    ]);
+    let step = &report.failures[0];
+    let clues: Vec<&str> = step.clues.iter().map(|clue| clue.gist.as_str()).collect();
+    assert_eq!(
+        clues,
+        ["ingress", "console"].map(|name| format!("ClusterOperator {name}: Available=False: {name} has no replica"))
+    );
+    assert_eq!((&step.cause, step.outage), (&None, false));
+    assert!(report.timeline.as_ref().unwrap().lanes.iter().any(|lane| lane.name == "ingress"));
+}

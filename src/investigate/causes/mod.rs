@@ -25,6 +25,8 @@ pub struct Test {
     pub message: Masked,
     /// When it began and when it failed.
     pub window: Option<(i64, i64)>,
+    /// The same for a step of the job, which has no objects of its own.
+    pub step: Option<(i64, i64)>,
     /// What its own output shows of the cluster.
     pub output: Observed,
 }
@@ -98,14 +100,18 @@ impl<'a> Cluster<'a> {
         for outage in &outages {
             outage.victims(self, &own).into_iter().for_each(|test| blamed[test].push(outage));
         }
-        let explanation = |(own, outages): (own::Found, Vec<&Outage>)| {
-            let mut clues: Vec<Clue> = outages.iter().take(2).map(|outage| outage.clue.clone()).collect();
+        let lasting = |test: &Test| Vec::from_iter(outages.iter().filter(|outage| outage.outlasts(test)));
+        let explanation = |((own, outages), test): ((own::Found, Vec<&Outage>), &Test)| {
+            // One of them may have brought on the others, but nothing shows which.
+            let suspects = if outages.is_empty() && own.clues.is_empty() { lasting(test) } else { Vec::new() };
+            let mut clues: Vec<Clue> =
+                outages.iter().take(2).chain(&suspects).map(|outage| outage.clue.clone()).collect();
             let is_new = |clue: &Clue| outages.iter().all(|outage| outage.clue.text != clue.text);
             clues.extend(own.clues.into_iter().filter(is_new));
             clues.truncate(MOST_CLUES);
             Explanation { clues, has_cause: own.cause.is_some() || !outages.is_empty(), is_outage: !outages.is_empty() }
         };
-        Account { explanations: own.into_iter().zip(blamed).map(explanation).collect(), outages }
+        Account { explanations: own.into_iter().zip(blamed).zip(self.tests).map(explanation).collect(), outages }
     }
 
     pub fn all_seen(&self) -> impl Iterator<Item = Seen<'a>> + use<'a> {
@@ -121,10 +127,11 @@ impl<'a> Cluster<'a> {
         self.files.iter().flat_map(|file| &file.all_nodes).collect::<foldhash::HashSet<_>>().len()
     }
 
-    /// From the start of the first test to the end of the last.
+    /// From the start of the first test to the end of the last, or else of the steps that failed.
     pub fn period(&self) -> Option<(i64, i64)> {
         let all = self.tests.iter().filter_map(|test| test.window).chain(self.passes.iter().copied());
-        all.reduce(|all, one| (all.0.min(one.0), all.1.max(one.1)))
+        let span = |all: (i64, i64), one: (i64, i64)| (all.0.min(one.0), all.1.max(one.1));
+        all.reduce(span).or_else(|| self.tests.iter().filter_map(|test| test.step).reduce(span))
     }
 }
 

@@ -102,6 +102,11 @@ impl<'a> Outage<'a> {
         fell.into_iter().filter(|&at| self.ending.is_some() && self.is_echoed_by(&cluster.tests[at].message)).collect()
     }
 
+    /// It began before the step failed, and never ended.
+    pub(super) fn outlasts(&self, test: &Test) -> bool {
+        self.end.is_none() && test.step.is_some_and(|(_, failed)| self.start <= failed + SKEW)
+    }
+
     fn may_have_felled(&self, test: &Test, own: &Found) -> bool {
         let Some((_, failed)) = test.window else { return self.is_echoed_by(&test.message) };
         let over = self.end.map_or(i64::MAX, |end| end + AFTERMATH.max(end - self.start));
