@@ -18,6 +18,12 @@ pub fn spec_name(printed: &str) -> String {
     without_labels(&name, &name).to_owned()
 }
 
+/// Whether Ginkgo has put the kind of a node into a JUnit case's name.
+pub fn has_node(name: &str) -> bool {
+    let ends_in_node = |before: &[u8]| before.ends_with(b"[It") || before.ends_with(b"Suite");
+    name.ends_with("Suite") || memchr::memchr_iter(b']', name.as_bytes()).any(|at| ends_in_node(&name.as_bytes()[..at]))
+}
+
 /// Ginkgo appends `[label, label]`, which looks like a tag in the name. It is removed where it cannot be
 /// one: it is a list, or it repeats what `context` already has.
 pub fn without_labels<'a>(name: &'a str, context: &str) -> &'a str {
@@ -33,7 +39,9 @@ pub fn split_last_tag(name: &str) -> Option<(&str, &str)> {
 }
 
 pub fn is_suite_node(name: &str) -> bool {
-    name.starts_with('[') && regex!(r"^\[(\w*(Before|After)Suite|DeferCleanup \(Suite\))\]").is_match(name)
+    let node = name.strip_prefix('[').and_then(|rest| rest.split_once(']')).map_or("", |(node, _)| node);
+    node == "DeferCleanup (Suite)"
+        || !node.contains(' ') && (node.ends_with("BeforeSuite") || node.ends_with("AfterSuite"))
 }
 
 pub fn is_go_test(name: &str) -> bool {

@@ -4,7 +4,7 @@ use super::{Change, FailureId, Masked, Outcome};
 use crate::labels::counted;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Run {
     pub id: Masked,
     pub job: Masked,
@@ -253,7 +253,7 @@ pub fn strip(marks: &[Mark]) -> String {
 }
 
 /// Some of a job's failures against its runs, which are newest first.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Grid {
     pub job: Job,
     pub runs: Vec<Run>,
@@ -273,7 +273,7 @@ impl Grid {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct GridRow {
     /// Of its card in a build's own report.
     pub id: FailureId,
@@ -281,7 +281,7 @@ pub struct GridRow {
     pub marks: Vec<Mark>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Job {
     pub name: Masked,
     /// A link to its builds that Prowlight opens.

@@ -3,6 +3,7 @@
 use super::history::own_card;
 use crate::model::{Failure, Grid, GridRow, Job, Mark, Outcome, Report, Subject};
 use foldhash::HashMap;
+use std::rc::Rc;
 
 const MOST_ROWS: usize = 8;
 const JOBS_OF_A_PROBLEM: usize = 6;
@@ -31,7 +32,7 @@ pub(super) fn of_problem(members: &[&Failure], report: &Report) -> Vec<Grid> {
 }
 
 /// A row for each problem. Those that could not be read come first, and then the red ones.
-pub(super) fn of_jobs(report: &Report, most: usize) -> Vec<Grid> {
+pub(super) fn of_jobs(report: &Report, most: usize) -> Vec<Rc<Grid>> {
     let mut rows: HashMap<&str, Vec<GridRow>> = HashMap::default();
     for members in report.failures.chunk_by(|a, b| (a.group, a.job()) == (b.group, b.job())) {
         let (Some(job), Some(mut merged)) = (members[0].job(), row(&members[0])) else { continue };
@@ -56,5 +57,5 @@ pub(super) fn of_jobs(report: &Report, most: usize) -> Vec<Grid> {
         jobs.dedup_by_key(|job| &job.name);
     }
     let grid = |job: &Job| of_job(job, rows.remove(job.name.as_str()).unwrap_or_default(), MOST_ROWS, report);
-    jobs.into_iter().take(most).map(grid).collect()
+    jobs.into_iter().take(most).map(grid).map(Rc::new).collect()
 }

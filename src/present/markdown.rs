@@ -9,6 +9,7 @@ use crate::model::{Build, Failure, Grid, Mark, Outcome, Report, strip};
 use crate::pipeline::verdict;
 use crate::protocol::Scope;
 use crate::text::{cut_middle, squeeze};
+use std::rc::Rc;
 
 const MESSAGE_BYTES: usize = 3000;
 const CLUES: usize = 3;
@@ -76,7 +77,7 @@ fn lists(report: &Report) -> Vec<String> {
     let footnotes = overview.footnotes.iter().filter(|footnote| footnote.is_prominent);
     let mut lists: Vec<(String, Vec<String>)> =
         footnotes.map(|footnote| (footnote.title.clone(), footnote.items.iter().map(phrase).collect())).collect();
-    let job = |grid: &Grid| format!("{}: {}", code(&grid.job.name), code(&grid.standing()));
+    let job = |grid: &Rc<Grid>| format!("{}: {}", code(&grid.job.name), code(&grid.standing()));
     lists.push(("Jobs".to_owned(), super::grids::of_jobs(report, usize::MAX).iter().map(job).collect()));
     lists.push(("Warnings".to_owned(), report.all_warnings().map(|warning| code(warning)).collect()));
     lists.retain(|(_, items)| !items.is_empty());

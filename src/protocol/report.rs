@@ -5,6 +5,7 @@ use crate::model::card::{Card, Problem};
 use crate::model::facts::{Footnote, Phrase};
 use crate::model::{Error, FailureId, Grid, Masked, Outcome, Timeline};
 use serde::{Deserialize, Serialize};
+use std::rc::Rc;
 
 /// Which cards are wanted.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -55,7 +56,7 @@ pub struct Overview {
     pub timeline: Option<Timeline>,
     pub has_outage: bool,
     /// Set for a survey: the first jobs with their problems, and how many there are.
-    pub jobs: Option<(Vec<Grid>, usize)>,
+    pub jobs: Option<(Vec<Rc<Grid>>, usize)>,
     /// What to call the short form of a survey.
     pub digest: Option<String>,
     /// Verdicts rest on a number of builds that can be raised.

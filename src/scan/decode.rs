@@ -11,7 +11,8 @@ const PIECE_BYTES: usize = 256 << 10;
 pub fn transcoded(blob: &Blob, encoding: &'static Encoding) -> impl Read + use<> {
     let mut builder = DecodeReaderBytesBuilder::new();
     builder.encoding(Some(encoding)).bom_override(true).strip_bom(true);
-    builder.build_with_buffer(blob.reader(), vec![0; PIECE_BYTES]).expect("the buffer is long enough")
+    let buffer = vec![0; blob.size().clamp(4, PIECE_BYTES as u64) as usize];
+    builder.build_with_buffer(blob.reader(), buffer).expect("the buffer is long enough")
 }
 
 /// For a document that is parsed whole, rather than line by line.
@@ -43,7 +44,7 @@ impl<R: Read> Rewritten<R> {
 
     fn next_piece(&mut self) -> io::Result<Vec<u8>> {
         let mut piece = std::mem::take(&mut self.held_back);
-        piece.reserve(PIECE_BYTES);
+        piece.reserve(self.ready.get_ref().len());
         let count = (&mut self.source).take(PIECE_BYTES as u64).read_to_end(&mut piece)?;
         if count == PIECE_BYTES {
             let starts_character = |byte: &u8| byte & 0xc0 != 0x80 && *byte != b'\n';

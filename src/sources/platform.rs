@@ -4,7 +4,7 @@ use super::{Chunks, Host, Response, Shelf, Site};
 use crate::limits::{DOCUMENT_BYTES, STALL_SECONDS};
 use crate::model::{Cause, Error};
 use crate::scan::{Allowance, Blob, Store};
-use futures::future::{Either, select};
+use futures::future::{Either, LocalBoxFuture, select};
 use futures::stream::{self, StreamExt, TryStreamExt};
 use serde::{Serialize, de::DeserializeOwned};
 use std::cell::Cell;
@@ -60,8 +60,9 @@ impl Platform {
 
     /// `None` if it stalled.
     async fn try_get(&self, url: &str, headers: &[(&'static str, String)]) -> Option<Result<Response, Error>> {
-        let answer = unless_stalled(&*self.host, self.host.get(url, headers)).await?;
-        Some(answer.map(|response| Response { body: watched(self.host.clone(), response.body), ..response }))
+        let mut watch = Watch::new(&self.host);
+        let answer = watch.unless_stalled(self.host.get(url, headers)).await?;
+        Some(answer.map(|response| Response { body: watch.over(response.body), ..response }))
     }
 
     /// Keeps all that arrives before a fault, and gives that fault too.
@@ -130,27 +131,42 @@ fn no_answer() -> Error {
     Error::new(Cause::Network, format!("the server did not answer within {STALL_SECONDS} seconds"))
 }
 
-/// Counts ticks rather than reading a clock, so that time spent parsing is not blamed on the server.
-async fn unless_stalled<T>(host: &dyn Host, work: impl Future<Output = T>) -> Option<T> {
-    let stall = async {
-        for _ in 0..STALL_SECONDS {
-            host.sleep(1000).await;
-        }
-    };
-    match select(pin!(work), pin!(stall)).await {
-        Either::Left((result, _)) => Some(result),
-        Either::Right(_) => None,
-    }
+/// Counts ticks rather than reading a clock, so that time spent parsing is not blamed on the server. A tick runs on
+/// from one chunk to the next, since a browser's timer costs more than a chunk does.
+struct Watch {
+    host: Rc<dyn Host>,
+    tick: LocalBoxFuture<'static, ()>,
 }
 
-fn watched(host: Rc<dyn Host>, body: Chunks<'static>) -> Chunks<'static> {
-    let next = async |(host, mut body): (Rc<dyn Host>, Chunks<'static>)| {
-        let Some(chunk) = unless_stalled(&*host, body.next()).await else {
-            return Err(io::Error::new(io::ErrorKind::TimedOut, format!("nothing came for {STALL_SECONDS} seconds")));
+impl Watch {
+    fn new(host: &Rc<dyn Host>) -> Self {
+        let sleeper = host.clone();
+        Self { host: host.clone(), tick: Box::pin(async move { sleeper.sleep(1000).await }) }
+    }
+
+    async fn unless_stalled<T>(&mut self, work: impl Future<Output = T>) -> Option<T> {
+        let mut work = pin!(work);
+        for _ in 0..STALL_SECONDS {
+            if let Either::Left((result, _)) = select(&mut work, &mut self.tick).await {
+                return Some(result);
+            }
+            *self = Self::new(&self.host);
+        }
+        None
+    }
+
+    fn over(self, body: Chunks<'static>) -> Chunks<'static> {
+        let next = async |(mut watch, mut body): (Self, Chunks<'static>)| {
+            let Some(chunk) = watch.unless_stalled(body.next()).await else {
+                return Err(io::Error::new(
+                    io::ErrorKind::TimedOut,
+                    format!("nothing came for {STALL_SECONDS} seconds"),
+                ));
+            };
+            Ok(chunk.transpose()?.map(|chunk| (chunk, (watch, body))))
         };
-        Ok(chunk.transpose()?.map(|chunk| (chunk, (host, body))))
-    };
-    stream::try_unfold((host, body), next).boxed_local()
+        stream::try_unfold((self, body), next).boxed_local()
+    }
 }
 
 /// The status alone decides: error bodies come in any form.

@@ -28,6 +28,11 @@ struct Summary {
     overall_status: String,
 }
 
+pub struct Tab {
+    pub name: String,
+    pub is_failing: bool,
+}
+
 /// A column, which is one build.
 #[derive(Clone, Default, PartialEq, Deserialize)]
 #[serde(default)]
@@ -85,10 +90,13 @@ impl TestGrid<'_> {
     }
 
     /// The failing ones first.
-    pub async fn tabs(&self) -> Result<Vec<String>, Error> {
+    pub async fn tabs(&self) -> Result<Vec<Tab>, Error> {
         let mut tabs = self.get::<Reply>("tab-summaries").await?.tab_summaries;
         tabs.sort_by_key(|tab| (tab.overall_status != "FAILING", tab.overall_status == "PASSING"));
-        Ok(tabs.into_iter().map(|tab| tab.tab_name).collect())
+        Ok(tabs
+            .into_iter()
+            .map(|tab| Tab { is_failing: tab.overall_status == "FAILING", name: tab.tab_name })
+            .collect())
     }
 
     /// Newest first.

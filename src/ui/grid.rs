@@ -3,6 +3,7 @@
 use super::{Actions, list, runs, text};
 use crate::labels::{counted, short_commit};
 use crate::model::{Grid, GridRow, Mark, Outcome, Run};
+use std::rc::Rc;
 use yew::prelude::*;
 
 fn name(grid: &Grid, actions: &Actions) -> Html {
@@ -39,7 +40,8 @@ pub fn draw(grid: &Grid, actions: &Actions) -> Html {
 
 #[derive(Properties, PartialEq)]
 struct Props {
-    grid: Grid,
+    /// An `Rc` of what is `Eq` is compared by its pointer first.
+    grid: Rc<Grid>,
     actions: Actions,
     is_open: bool,
 }
@@ -67,10 +69,10 @@ fn JobRow(Props { grid, actions, is_open }: &Props) -> Html {
     </> }
 }
 
-pub fn jobs(grids: &[Grid], most: usize, all: usize, actions: &Actions) -> Html {
+pub fn jobs(grids: &[Rc<Grid>], most: usize, all: usize, actions: &Actions) -> Html {
     let marks = [Mark::Passed, Mark::Failed, Mark::Differed, Mark::Flaked, Mark::Outage, Mark::NotRun, Mark::Unread];
     let legend = list("legend", marks.map(|mark| html! { <><span class={runs::class_of(mark)} />{mark.label()}</> }));
-    let row = |grid: &Grid| html! { <li key={grid.job.name.to_string()}><JobRow grid={grid.clone()} actions={actions.clone()} is_open={all == 1} /></li> };
+    let row = |grid: &Rc<Grid>| html! { <li key={grid.job.name.to_string()}><JobRow grid={grid.clone()} actions={actions.clone()} is_open={all == 1} /></li> };
     html! {
         <section class="panel">
             <h2>{"Jobs"}</h2>

@@ -57,7 +57,7 @@ pub fn footnotes(overview: &Overview, most_jobs: usize, setting: &Setting) -> Ht
         fold("raw", title.into(), false, names)
     });
     html! { <>
-        if let Some((jobs, all)) = &overview.jobs { {grid::jobs(jobs, most_jobs, *all, &setting.actions)} }
+        if let Some((jobs, all)) = overview.jobs.as_ref().filter(|(jobs, _)| !jobs.is_empty()) { {grid::jobs(jobs, most_jobs, *all, &setting.actions)} }
         {for overview.footnotes.iter().filter_map(panel)}
         {folded}
     </> }

@@ -7,6 +7,7 @@ use prowlight::model::facts::{Fact, Phrase, Piece, Topic};
 use prowlight::model::{Grid, Outcome, Report, Status, strip};
 use prowlight::present::{self, Material};
 use prowlight::protocol::Overview;
+use std::rc::Rc;
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
@@ -73,7 +74,7 @@ fn lists(report: &Report, overview: &Overview) -> Vec<(String, Vec<String>)> {
     let footnotes = overview.footnotes.iter().filter(|footnote| footnote.is_prominent);
     let mut lists: Vec<(String, Vec<String>)> =
         footnotes.map(|footnote| (footnote.title.clone(), footnote.items.iter().map(phrase).collect())).collect();
-    let job = |grid: &Grid| format!("{:8} {}", grid.standing(), grid.job.name);
+    let job = |grid: &Rc<Grid>| format!("{:8} {}", grid.standing(), grid.job.name);
     lists.push(("Jobs".to_owned(), overview.jobs.iter().flat_map(|(grids, _)| grids).map(job).collect()));
     lists.push(("Warnings".to_owned(), report.all_warnings().map(ToString::to_string).collect()));
     lists

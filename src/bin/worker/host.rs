@@ -5,17 +5,17 @@ use crate::held::{self, Held};
 use crate::scope;
 use async_trait::async_trait;
 use futures::stream::{self, LocalBoxStream, StreamExt};
-use gloo::net::http::Request;
-use js_sys::Uint8Array;
+use js_sys::{Array, Uint8Array};
 use prowlight::model::{Cause, Error};
 use prowlight::protocol::{CACHE, TOKEN_CACHE};
 use prowlight::scan::Blob;
 use prowlight::sources::{Host, Response, Shelf};
 use std::io;
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::JsFuture;
+use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{
-    AbortController, ReadableStreamDefaultReader, ReferrerPolicy, RequestCache, RequestCredentials, TransformStream,
+    AbortController, AbortSignal, ReadableStreamDefaultReader, ReferrerPolicy, RequestCache, RequestCredentials,
+    RequestInit, TransformStream,
 };
 
 /// A script cannot tell these two causes apart.
@@ -25,37 +25,48 @@ const NO_ANSWER: &str = "the host did not answer, or does not let other sites' p
 pub struct Browser;
 
 /// Ends its request when dropped. A browser has few connections to a host, and a stalled one would keep its own.
-struct Abort(AbortController);
+struct Abort(Option<AbortController>);
 
 impl Drop for Abort {
     fn drop(&mut self) {
-        self.0.abort();
+        self.0.iter().for_each(AbortController::abort);
     }
+}
+
+async fn fetch(url: &str, headers: &[(&str, String)], signal: &AbortSignal) -> Result<web_sys::Response, JsValue> {
+    let options = RequestInit::new();
+    // A cached answer from Cloud Storage may carry another site's permission to read it.
+    options.set_cache(RequestCache::NoStore);
+    options.set_credentials(RequestCredentials::Omit);
+    options.set_referrer_policy(ReferrerPolicy::NoReferrer);
+    options.set_signal(Some(signal));
+    let pair = |(name, value): &(&str, String)| Array::of2(&(*name).into(), &value.into());
+    options.set_headers(&headers.iter().map(pair).collect::<Array>());
+    Ok(JsFuture::from(scope().fetch_with_str_and_init(url, &options)).await?.unchecked_into())
+}
+
+fn headers_of(response: &web_sys::Response) -> Vec<(String, String)> {
+    let pair = |entry: Array| Some((entry.get(0).as_string()?, entry.get(1).as_string()?));
+    Array::from(&response.headers()).iter().filter_map(|entry| pair(entry.unchecked_into())).collect()
 }
 
 #[async_trait(?Send)]
 impl Host for Browser {
     async fn get(&self, url: &str, headers: &[(&'static str, String)]) -> Result<Response, Error> {
-        let abort = Abort(AbortController::new().unwrap_throw());
-        // A cached answer from Cloud Storage may carry another site's permission to read it.
-        let request = Request::get(url)
-            .cache(RequestCache::NoStore)
-            .credentials(RequestCredentials::Omit)
-            .referrer_policy(ReferrerPolicy::NoReferrer)
-            .abort_signal(Some(&abort.0.signal()));
-        let request = headers.iter().fold(request, |request, (name, value)| request.header(name, value));
-        let response = request.send().await.map_err(|_| Error::new(Cause::Network, NO_ANSWER))?;
+        let controller = AbortController::new().unwrap_throw();
+        let (signal, abort) = (controller.signal(), Abort(Some(controller)));
+        let response = fetch(url, headers, &signal).await.map_err(|_| Error::new(Cause::Network, NO_ANSWER))?;
         let reader = response.body().map(|body| body.get_reader().unchecked_into::<ReadableStreamDefaultReader>());
-        let body = stream::try_unfold((reader, abort), async |(reader, abort)| {
+        let body = stream::try_unfold((reader, abort), async |(reader, mut abort)| {
             let Some(open) = &reader else { return Ok(None) };
-            let read = JsFuture::from(open.read()).await.map_err(io_error)?;
-            Ok(bytes_of(read).map(|bytes| (bytes.to_vec(), (reader, abort))))
+            let Some(bytes) = bytes_of(JsFuture::from(open.read()).await.map_err(io_error)?) else {
+                // Aborting takes time even when there is nothing left to end.
+                abort.0 = None;
+                return Ok(None);
+            };
+            Ok(Some((bytes.to_vec(), (reader, abort))))
         });
-        Ok(Response {
-            status: response.status(),
-            headers: response.headers().entries().collect(),
-            body: body.boxed_local(),
-        })
+        Ok(Response { status: response.status(), headers: headers_of(&response), body: body.boxed_local() })
     }
 
     /// What memory has no room for becomes a blob, which the browser pages to disk and frees with the worker.
@@ -88,12 +99,17 @@ impl Host for Browser {
     }
 
     async fn remember(&self, shelf: Shelf, key: &str, text: String) {
-        if let Some(cache) = cache(shelf).await
-            && let Ok(entry) = web_sys::Response::new_with_opt_str(Some(&text))
-        {
-            // With storage full or disabled, it is fetched again next time.
-            let _ = JsFuture::from(cache.put_with_str(&address(key), &entry)).await;
-        }
+        let key = address(key);
+        let put = async move {
+            if let Some(cache) = cache(shelf).await
+                && let Ok(entry) = web_sys::Response::new_with_opt_str(Some(&text))
+            {
+                // With storage full or disabled, it is fetched again next time.
+                let _ = JsFuture::from(cache.put_with_str(&key, &entry)).await;
+            }
+        };
+        // No one waits for the disk, but what was read with a token must not arrive there after the token has gone.
+        if shelf == Shelf::Token { put.await } else { spawn_local(put) }
     }
 }
 

@@ -45,8 +45,11 @@ impl Screen {
                 cards.push(present::card(failure, &material));
             }
         }
+        let mut overview = present::overview(report, LISTED_ITEMS);
+        // While builds arrive, each job's row would have to be drawn anew every time.
+        overview.jobs.iter_mut().filter(|_| state.stage != Stage::Read).for_each(|(grids, _)| grids.clear());
         Reply::Snapshot(Box::new(Snapshot {
-            overview: present::overview(report, LISTED_ITEMS),
+            overview,
             lookups: state.lookups.clone(),
             choices: Choices {
                 repo: state.options.repo.clone(),

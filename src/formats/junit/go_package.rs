@@ -10,6 +10,10 @@ use crate::model::Kind;
 
 /// The import path, if a case is named like a package.
 pub fn named_by(class: &str, name: &str) -> Option<String> {
+    // Every case comes through here, and most have a sentence for a name.
+    if name.contains(' ') {
+        return None;
+    }
     let parent = regex!(r"^(?:\[[\w-]+\] )?((?:[a-z0-9-]+\.)+[a-z]+(?:/[\w.-]+)+|k8s\.io)$").captures(class)?;
     regex!(r"^[a-z0-9][\w.-]*$").is_match(name).then(|| format!("{}/{name}", &parent[1]))
 }

@@ -89,11 +89,15 @@ impl RunReader<'_> {
     /// Each step costs more requests than the one before, and is taken only if that has left something open.
     async fn read_anew(&self, build: &BuildRef) -> Result<Retrieved<RunRecord>, Error> {
         let mut known = FoundBuild { build: build.clone(), ..FoundBuild::default() };
-        if self.green != Green::Tests && self.peek(&mut known, &["finished.json"]).await {
-            let wants_commit = self.green == Green::ResultAndCommit;
-            if wants_commit {
-                self.peek(&mut known, &["prowjob.json"]).await;
-            }
+        let wants_commit = self.green == Green::ResultAndCommit;
+        let first_files: &[&str] = match self.green {
+            Green::Result => &["finished.json"],
+            Green::ResultAndCommit => &["finished.json", "prowjob.json"],
+            Green::Tests => &[],
+        };
+        self.peek(&mut known, first_files).await;
+        let has_ended = known.files.iter().any(|file| file.path == "finished.json");
+        if has_ended {
             let mut record = self.of_known(&known).await;
             if wants_commit && record.run.commit.is_none() && self.peek(&mut known, &["started.json"]).await {
                 record = self.of_known(&known).await;
@@ -110,7 +114,7 @@ impl RunReader<'_> {
                 return Ok(Retrieved::Whole(record));
             }
         }
-        if matches!(self.wanted, Wanted::Tests) && !known.files.is_empty() {
+        if matches!(self.wanted, Wanted::Tests) && has_ended {
             let build = known.build.clone();
             let (_, results) = futures::join!(
                 self.peek(&mut known, &["prowjob.json"]),

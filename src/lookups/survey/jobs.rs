@@ -9,7 +9,7 @@ use crate::sources::ci::{BuildRef, Many};
 use crate::sources::gcs::{Place, Storage};
 use crate::sources::link::refused;
 use crate::sources::prow::{self, Prow, job};
-use crate::sources::testgrid::TestGrid;
+use crate::sources::testgrid::{Tab, TestGrid};
 use futures::future::join_all;
 use futures::{FutureExt, StreamExt};
 
@@ -20,7 +20,7 @@ const LEADING_JOBS: usize = 3;
 
 enum Wish<'a> {
     Folders(&'a [Place]),
-    Tab { grid: TestGrid<'a>, tab: String, bucket: &'a str },
+    Tab { grid: TestGrid<'a>, tab: Tab, bucket: &'a str },
 }
 
 pub(super) async fn read(surveyor: &Surveyor<'_>, wanted: &[Many]) {
@@ -37,7 +37,10 @@ pub(super) async fn read(surveyor: &Surveyor<'_>, wanted: &[Many]) {
     let lead = async |(at, wish): &(usize, Wish<'_>)| {
         let builds = begin(surveyor, reader, *at, wish).await;
         if unread(surveyor, *at).first() == Some(&0) {
-            read_build(surveyor, reader, *at, 0, &builds).await;
+            // What is likely to be red is listed at once, without waiting for its result.
+            let is_failing = matches!(wish, Wish::Tab { tab, .. } if tab.is_failing);
+            let reader = reader.with(if is_failing { Green::Tests } else { green });
+            read_build(surveyor, &reader, *at, 0, &builds).await;
         }
         builds
     };
@@ -63,10 +66,13 @@ async fn wishes<'a>(surveyor: &'a Surveyor<'_>, many: &'a Many) -> Vec<(String, 
         }
         Many::Dashboard { name, tab, bucket } => {
             let grid = TestGrid { platform: surveyor.platform, dashboard: name };
-            let tabs = if let Some(tab) = tab { Ok(vec![tab.clone()]) } else { grid.tabs().await };
+            let tabs = match tab.clone() {
+                Some(name) => Ok(vec![Tab { name, is_failing: false }]),
+                None => grid.tabs().await,
+            };
             let unread = tabs.as_ref().err().map(|error| Gap::new(name, Purpose::Failures, error.about(name)));
             surveyor.survey.borrow_mut().gaps.extend(unread);
-            tabs.into_iter().flatten().map(|tab| (tab.clone(), Wish::Tab { grid, tab, bucket })).collect()
+            tabs.into_iter().flatten().map(|tab| (tab.name.clone(), Wish::Tab { grid, tab, bucket })).collect()
         }
         Many::Pull { .. } | Many::Builds(_) => Vec::new(),
     }
@@ -102,18 +108,20 @@ async fn list(surveyor: &Surveyor<'_>, at: usize, wish: &Wish<'_>) -> Result<Opt
     let (storage, count) = (Storage(surveyor.platform), surveyor.options.builds_of_a_job());
     let (folders, hint) = match wish {
         Wish::Folders(folders) => (folders.to_vec(), None),
-        Wish::Tab { grid, tab, bucket } => match dashboard::job_of(*grid, tab, bucket, count).await? {
-            dashboard::Found::Job(folder, hint) => (vec![folder], hint),
-            dashboard::Found::Listed(folder, builds) => return Ok(Some((folder, builds))),
-            dashboard::Found::Columns(headers) => {
-                let records = table::records(*grid, tab, headers, count).await?;
-                surveyor.warn(&format!(
-                    "No job was found for the tab {tab}, so its problems are from TestGrid's own cells."
-                ));
-                surveyor.change(at, |job| job.records = records);
-                return Ok(None);
+        Wish::Tab { grid, tab: Tab { name: tab, .. }, bucket } => {
+            match dashboard::job_of(*grid, tab, bucket, count).await? {
+                dashboard::Found::Job(folder, hint) => (vec![folder], hint),
+                dashboard::Found::Listed(folder, builds) => return Ok(Some((folder, builds))),
+                dashboard::Found::Columns(headers) => {
+                    let records = table::records(*grid, tab, headers, count).await?;
+                    surveyor.warn(&format!(
+                        "No job was found for the tab {tab}, so its problems are from TestGrid's own cells."
+                    ));
+                    surveyor.change(at, |job| job.records = records);
+                    return Ok(None);
+                }
             }
-        },
+        }
     };
     match prow::first_with(storage, &folders, async |folder| job::latest(storage, folder, hint, count).await).await {
         Err(error) if folders.len() > 1 && !error.cause.may_pass() => {

@@ -9,6 +9,8 @@ use std::collections::BTreeMap;
 
 /// Cards are drawn and opened a few at a time, so that no task is long.
 const DRAWN_AT_ONCE: usize = 25;
+/// The first take longest, since the browser compiles their code and loads their fonts.
+const DRAWN_FIRST: usize = 6;
 /// A job's row of builds takes as long to draw as this many cards.
 const JOB_ROWS: usize = 4;
 const OPENED_AT_ONCE: usize = 3;
@@ -72,7 +74,7 @@ impl List {
                 self.listing.focus = Some(id);
             }
             Change::DrawMore => {
-                self.further = self.drawn().min(self.rows().saturating_sub(DRAWN_AT_ONCE));
+                self.further = (self.further + DRAWN_AT_ONCE).min(self.rows().saturating_sub(DRAWN_FIRST));
                 self.open.extend(self.to_open.drain(..self.to_open.len().min(OPENED_AT_ONCE)));
             }
         }
@@ -133,7 +135,7 @@ impl List {
     }
 
     pub fn drawn(&self) -> usize {
-        DRAWN_AT_ONCE + self.further
+        DRAWN_FIRST + self.further
     }
 
     pub fn drawn_jobs(&self) -> usize {

@@ -16,7 +16,10 @@ const RESUMPTION_MARGIN_MILLIS: u32 = 2000;
 impl Session {
     pub(super) fn hear(&mut self, answer: Answer, context: &Context<Self>) -> bool {
         match answer.reply {
-            Ok(Reply::Progress(progress)) if !self.has_whole_report() => self.progress = progress,
+            Ok(Reply::Progress(progress)) => {
+                self.progress.tell(progress);
+                return false;
+            }
             Ok(Reply::Preview(rows)) if self.preview.is_empty() => self.preview = rows,
             Ok(Reply::Snapshot(snapshot)) => self.take_snapshot(*snapshot, context),
             Ok(_) => return false,

@@ -2,6 +2,7 @@
 
 mod answers;
 mod input;
+mod progress;
 mod view;
 
 use super::engine::Engine;
@@ -12,7 +13,7 @@ use super::route::{self, Route};
 use super::store::{Given, Status};
 use super::{Command, dom, intake, log};
 use crate::model::{Error, FailureId};
-use crate::protocol::{Answer, Document, Input, Lookup, Progress, Request, Row, Snapshot};
+use crate::protocol::{Answer, Document, Input, Lookup, Request, Row, Snapshot};
 use crate::ui::card::Setting;
 use crate::ui::{Action, Actions, Shared, overview};
 use gloo::events::EventListener;
@@ -51,7 +52,7 @@ enum Arrival {
 
 pub struct Session {
     snapshot: Option<Snapshot>,
-    progress: Progress,
+    progress: Shared<progress::Feed>,
     preview: Vec<Row>,
     list: List,
     setting: Shared<Setting>,
@@ -85,7 +86,7 @@ impl Component for Session {
         });
         let mut session = Self {
             snapshot: None,
-            progress: Progress::default(),
+            progress: Shared::default(),
             preview: Vec::new(),
             list: List::default(),
             setting: Shared::default(),
@@ -163,7 +164,7 @@ impl Component for Session {
         let is_example = props.given.addressed == Some(Input::Example);
         html! { <>
             if let Status::Stopped(stop) = &props.status { {view::stopped(stop, &props.command)} }
-            if props.status.is_busy() && !self.has_whole_report() { {self.progress(props)} }
+            if props.status.is_busy() && !self.has_whole_report() { <progress::Bar feed={self.progress.clone()} command={props.command.clone()} /> }
             if is_example { <p class="notice example">{"This is an example: a made-up build, to show what Prowlight does."}</p> }
             if let Some(snapshot) = &self.snapshot {
                 {overview::heading(&snapshot.overview, &intake::label(&props.given.files), &self.setting)}

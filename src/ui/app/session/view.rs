@@ -1,8 +1,8 @@
-//! Draws a session's progress, its tabs, and why it stopped.
+//! Draws a session's tabs, and why it stopped.
 
 use super::{Msg, Props, Session};
 use crate::model::Cause;
-use crate::protocol::{Document, Lookup, Progress, Snapshot};
+use crate::protocol::{Document, Lookup, Snapshot};
 use crate::ui::app::dialogs::Dialog;
 use crate::ui::app::log::LogView;
 use crate::ui::app::route::Route;
@@ -13,18 +13,6 @@ use crate::ui::text;
 use yew::prelude::*;
 
 impl Session {
-    pub(super) fn progress(&self, props: &Props) -> Html {
-        let Progress { task, done, total } = &self.progress;
-        let percent = (done * 100).checked_div(*total);
-        html! {
-            <div class="progress">
-                <progress aria-label="Progress" max="100" value={percent.map(|percent| percent.to_string())} />
-                {text("why", if task.is_empty() { "Starting…".to_owned() } else { task.clone() })}
-                {dom::button("Cancel", props.command.reform(|_| Command::Stop(Stop::Cancelled)))}
-            </div>
-        }
-    }
-
     /// A list of builds has no files, and without a worker there is no way to them.
     pub(super) fn has_tabs(&self, props: &Props) -> bool {
         props.engine.is_some() && self.snapshot.as_ref().is_some_and(|snapshot| snapshot.overview.jobs.is_none())
