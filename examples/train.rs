@@ -31,13 +31,15 @@ const LEAST_PROJECTS: usize = 6;
 const LEAST_WEIGHT: f32 = 0.01;
 
 /// What holds in any log. The data is of one CI system and few tools, so it starts from here rather than from 0.
-const PRIORS: [(&str, f32); 10] = [
+const PRIORS: [(&str, f32); 11] = [
     ("is:Diagnostic", 2.25),
     ("is:Crash", 2.25),
     ("is:Labelled", 2.25),
     ("is:Verdict", 0.75),
     ("is:Trouble", 1.05),
     ("names-cause:true", 1.5),
+    // A script stops at its first error, so that one stands just before the wrapper.
+    ("after:Wrapper&is:Labelled", 0.75),
     ("is:Warning", -0.75),
     ("is:Banner", -1.5),
     ("is:Frame", -1.5),
@@ -89,7 +91,7 @@ fn read(folder: &str, row: &str, features: &mut HashMap<String, u32>) -> Result<
             let next = features.len() as u32;
             own.push(features.get(name).copied().unwrap_or_else(|| *features.entry(name.to_owned()).or_insert(next)));
         });
-        (own, reason.holds(&headline_at(&text.lines, text.first_of_kind(at))))
+        (own, reason.holds(&headline_at(&text.lines, text.origin_of(at))))
     };
     let candidates = text.candidates().into_iter().map(candidate).collect();
 

@@ -12,7 +12,11 @@ pub fn of(merged: &Merged) -> (Failure, Symptom) {
     let best = merged.best();
     let first_attempt = telling_first_attempt(merged);
     let mut message = Masked::new(first_attempt.as_ref().unwrap_or(&best.message));
-    let symptom = symptom(merged, &message);
+    let is_mute = best.headline.is_none() && best.from_junit && says_nothing(&message);
+    let symptom = is_mute
+        .then(|| symptom_in_output(&Masked::new(output(merged))))
+        .flatten()
+        .unwrap_or_else(|| symptom(merged, &message));
     let stated_place = || merged.findings.iter().find_map(|finding| finding.location.clone());
     // A parser that chose the headline knows its place too.
     let place = match &best.location {
@@ -21,6 +25,8 @@ pub fn of(merged: &Merged) -> (Failure, Symptom) {
     };
     if first_attempt.is_some() {
         message = Masked::new(format!("{message}\n\nThe last attempt failed with:\n{}", best.message));
+    } else if let Some(statement) = is_mute.then(|| statement_in(output(merged))).flatten() {
+        message = Masked::new(format!("{statement}\n\nIts JUnit file says only:\n{}", best.message));
     }
     let failure = Failure {
         id: FailureId::new(merged.test_id() ^ best.kind as u64),
@@ -50,13 +56,6 @@ fn symptom(merged: &Merged, message: &Masked) -> Symptom {
         None if best.kind == Kind::Test => Symptom::of(message, Direction::FromStart),
         None => Symptom::of(message, Direction::FromEnd),
     };
-    if best.headline.is_none()
-        && best.from_junit
-        && says_nothing(message)
-        && let Some(symptom) = symptom_in_output(&Masked::new(output(merged)))
-    {
-        return symptom;
-    }
     if symptom.is_exit_status() {
         let printed = Symptom::of(&Masked::new(output(merged)), Direction::FromEnd);
         if sounds_bad(&printed.headline) {

@@ -53,3 +53,9 @@ pub fn level(line: &str) -> Level {
         None => Level::Info,
     }
 }
+
+/// Whether a line's sentence goes on in the next: after a colon, a bracket or a place, or with a comparison's other half.
+pub fn leads_in(line: &str, next: &str) -> bool {
+    let ends_in_place = || regex!(r"^\[?(?i-u:error)\b.*\.\w+:\d+:\d+$").is_match(line);
+    line.ends_with([':', '[']) || ["But was: ", "Actual: "].iter().any(|half| next.starts_with(half)) || ends_in_place()
+}

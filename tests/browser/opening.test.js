@@ -87,7 +87,7 @@ pageTest("pasted and typed text is read, with the issues that it names", async (
   await page.getByLabel("Log text").fill("nothing went wrong here");
   await page.getByRole("button", { name: "Read this text" }).click();
   await settled();
-  assert.equal(await verdict(), "No failures found");
+  assert.equal(await verdict(), "No failure was recognised, and the input does not say how the run ended");
 });
 
 pageTest("a plain log is fetched where its host allows it, and an issue opens as cards", async ({ api, open, verdict }) => {

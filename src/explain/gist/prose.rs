@@ -4,6 +4,7 @@ use crate::pattern::rule;
 use crate::text::{dedent, indent_of};
 use crate::vocabulary::endings::{CLOSINGS, STEP_ENDS};
 use crate::vocabulary::klog;
+use crate::vocabulary::said::leads_in;
 use crate::vocabulary::trouble::{ERROR_LABELS, sounds_bad};
 
 const SENTENCE_LINES: usize = 4;
@@ -157,16 +158,17 @@ pub fn last_error(text: &str) -> String {
     first_sentence(line.unwrap_or_default())
 }
 
-/// The first line, and the next ones while a colon or bracket promises more.
+/// The first line, and those that it leads in to.
 pub fn first_sentence(text: &str) -> String {
-    let mut lines = Vec::new();
-    for line in text.lines().map(str::trim).filter(|line| !line.is_empty()).take(SENTENCE_LINES) {
-        lines.push(&line[..line.floor_char_boundary(LINE_BYTES)]);
-        if !line.ends_with([':', '[']) {
+    let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty()).take(SENTENCE_LINES).peekable();
+    let mut sentence = Vec::new();
+    while let Some(line) = lines.next() {
+        sentence.push(&line[..line.floor_char_boundary(LINE_BYTES)]);
+        if !lines.peek().is_some_and(|next| leads_in(line, next)) {
             break;
         }
     }
-    lines.join(" ")
+    sentence.join(" ")
 }
 
 fn is_labelled(line: &str) -> bool {

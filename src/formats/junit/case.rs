@@ -8,9 +8,11 @@ use crate::formats::{Collector, Finding, JunitCase, Runner, ci_operator, ginkgo,
 use crate::labels::counted;
 use crate::model::{Kind, Status};
 use crate::scan::{Excerpt, colour};
-use crate::text::{dedent, squeeze};
+use crate::text::{dedent, shorten, squeeze};
 use crate::vocabulary::{SourceLine, time};
 use std::borrow::Cow;
+
+const ARGUMENT_BYTES: usize = 200;
 
 #[derive(Default)]
 pub struct Case {
@@ -108,18 +110,20 @@ impl Case {
     }
 
     /// `container` names the suite element around it. A case that is not whole may have lost its failure.
-    pub fn report(self, container: Option<&str>, is_whole: bool, found: &mut Collector) {
+    pub fn report(mut self, container: Option<&str>, is_whole: bool, found: &mut Collector) {
         let status = self.outcome();
         if status.is_none() && !(is_whole && self.has_run()) {
             return;
+        }
+        // Without them, a pass with other arguments would read as a retry.
+        if self.has(Part::Argument) {
+            self.name += &format!("({})", shorten(&self.text(Part::Argument).replace("\n\n", ", "), ARGUMENT_BYTES));
         }
         let package = go_package::named_by(&self.class, &self.name);
         let suite = Some(self.class.as_str()).filter(|class| !class.is_empty()).or(container);
         let name = match squeeze(&self.name) {
             name if name.is_empty() => suite.unwrap_or("Unnamed test").to_owned(),
-            name if name.contains("[It]") || name.contains("Suite]") || name.ends_with("Suite") => {
-                names::spec_name(&name)
-            }
+            name if names::has_node(&name) => names::spec_name(&name),
             name => name,
         };
         let is_step = matches!(container, Some("step graph" | "operator")) || suite == Some("e2e.go");

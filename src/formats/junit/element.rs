@@ -18,6 +18,8 @@ pub enum Part {
     Rerun,
     Skip,
     Output,
+    /// One of those with which TestNG called the test.
+    Argument,
 }
 
 impl Tag {
@@ -31,6 +33,7 @@ impl Tag {
             "rerunFailure" | "rerunError" => Self::Part(Part::Rerun),
             "skipped" => Self::Part(Part::Skip),
             "system-out" | "system-err" | "output" | "reporter-output" => Self::Part(Part::Output),
+            "param" => Self::Part(Part::Argument),
             "property" => Self::Property,
             _ => Self::Other,
         }

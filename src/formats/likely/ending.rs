@@ -7,6 +7,7 @@
 //! ```
 
 use super::signs::{CRASHES, is_diagnostic};
+use super::tally::counts_failures;
 use super::{LINE_BYTES, Tail};
 use crate::formats::{Collector, Format, Line};
 use crate::scan::Recent;
@@ -106,7 +107,7 @@ impl Ending {
             if !self.has_step_ended {
                 (self.saved, self.save_at) = (None, Some(line.before.position() + Recent::TAIL_BYTES as u64 / 2));
             }
-        } else if ERROR_LABELS.is_match(text) {
+        } else if ERROR_LABELS.is_match(text) && counts_failures(text) != Some(false) {
             self.error_at = Some(line.number);
         }
     }

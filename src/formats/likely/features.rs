@@ -1,6 +1,7 @@
 //! Describes each line that may be the reason, in the same way for the engine and for the trainer.
 
 use super::signs::Sign;
+use super::tally::counts_failures;
 use super::{Checker, LINE_BYTES};
 use crate::text::indent_of;
 use crate::vocabulary::tokens::shape;
@@ -55,6 +56,10 @@ impl<'a> Text<'a> {
         self.signs[at] == sign
     }
 
+    pub(super) fn sounds_bad(&self, at: usize) -> bool {
+        self.signs[at].sounds_bad()
+    }
+
     /// The command or step that printed a line, if the log names it.
     pub(super) fn command(&self, at: usize) -> Option<String> {
         let failed_target = regex!(r"^g?make\S*: \*\*\* \[(?:\S+: )?(\S+)\]");
@@ -85,33 +90,59 @@ impl<'a> Text<'a> {
         (self.step_start..self.lines.len()).filter(is_first).collect()
     }
 
+    /// Whether a log that does not say how it ended still shows that something failed. `at` is its likeliest line.
     pub(super) fn is_plain_error(&self, at: usize) -> bool {
-        let is_last_word = self.lines.len() - at <= LAST_LINES / 2 && self.has(at, Sign::Trouble);
-        let last_signs = || self.signs.iter().rev().copied().filter(|&sign| sign != Sign::Blank);
-        let ends_well = last_signs().next() == Some(Sign::Success);
-        let ends_badly =
-            last_signs().next() == Some(Sign::Trouble) || last_signs().take(NEAR_LINES).any(Sign::is_alarm);
+        let last = |count| (0..self.lines.len()).rev().filter(|&line| !self.has(line, Sign::Blank)).take(count);
+        let tally = |line: usize| counts_failures(start_of(self.lines[line]));
+        let is_alarm = |line: usize| self.signs[line].is_alarm() && tally(line).is_none();
+        if last(1).any(|line| self.has(line, Sign::Success)) {
+            return false;
+        }
+        if last(2 * LAST_LINES).any(|line| tally(line) == Some(true)) {
+            return true;
+        }
+        let is_trouble = |line: usize| is_alarm(line) || self.has(line, Sign::Wrapper);
+        if last(2 * NEAR_LINES).take_while(|&line| line >= at && !is_trouble(line)).any(|line| tally(line).is_some()) {
+            return false;
+        }
+        let is_last_word = self.lines.len() - at <= LAST_LINES / 2 && self.has(at, Sign::Trouble)
+            || last(2).any(|line| line == at) && !self.has(at, Sign::Warning) && names_cause(self.lines[at]);
+        let ends_badly = last(1).any(|line| self.has(line, Sign::Trouble)) || last(NEAR_LINES).any(is_alarm);
         let has_wrapper = self.wrappers.iter().any(|&line| self.has(line, Sign::Wrapper));
-        !ends_well && (self.signs[at].is_alarm() || is_last_word || ends_badly || has_wrapper)
+        is_alarm(at) || is_last_word || ends_badly || has_wrapper
     }
 
-    /// For a diagnostic, the first of those that stand with it. For any other line, itself.
-    pub fn first_of_kind(&self, at: usize) -> usize {
-        let earlier =
-            |&at: &usize| (at.saturating_sub(CLUSTER_GAP)..at).rfind(|&line| self.has(line, Sign::Diagnostic));
-        let first = std::iter::successors(Some(at).filter(|&at| self.has(at, Sign::Diagnostic)), earlier).last();
-        first.unwrap_or(at)
+    /// The line that brought this one about: the first of a compiler's errors, or an exception's innermost cause.
+    pub fn origin_of(&self, at: usize) -> usize {
+        let earlier = |at: usize| (at.saturating_sub(CLUSTER_GAP)..at).rfind(|&line| self.has(line, Sign::Diagnostic));
+        let inner = |at: usize| {
+            let is_in_stack =
+                |line: usize| self.has(line, Sign::Frame) || self.lines[line].trim_start().starts_with("... ");
+            let next = (at + 1..self.lines.len()).find(|&line| !is_in_stack(line))?;
+            self.lines[next].trim_start().starts_with("Caused by: ").then_some(next)
+        };
+        let step = |&line: &usize| if self.has(at, Sign::Diagnostic) { earlier(line) } else { inner(line) };
+        std::iter::successors(Some(at), step).last().unwrap_or(at)
+    }
+
+    /// A wrapper, a frame or a count of none is never the reason, even where a person marked it as part of it.
+    fn may_tell(&self, at: usize) -> bool {
+        let line = self.lines[at].trim_end();
+        // Ansible's word for an error that a play allows.
+        let is_allowed = self.lines.get(at + 1) == Some(&"...ignoring");
+        let counts_none = line.strip_suffix(" 0").is_some_and(|label| label.trim_end().ends_with(':'));
+        !matches!(self.signs[at], Sign::Blank | Sign::Command | Sign::Wrapper | Sign::Frame)
+            && !is_allowed
+            && !counts_none
+            && words(line).next().is_some()
     }
 
     pub fn candidates(&self) -> Vec<usize> {
-        let is_suspect =
-            |sign: &Sign| sign.is_alarm() || matches!(sign, Sign::Trouble | Sign::Complaint | Sign::Wrapper);
+        let is_suspect = |sign: &Sign| sign.sounds_bad() || *sign == Sign::Wrapper;
         let is_candidate = |&at: &usize| {
             let near = &self.signs[at.saturating_sub(NEAR_LINES)..self.signs.len().min(at + NEAR_LINES)];
-            // A wrapper is never the reason, even where a person marked it as part of it.
-            let may_tell = !matches!(self.signs[at], Sign::Blank | Sign::Command | Sign::Wrapper);
             let is_in_reach = self.lines.len() - at <= LAST_LINES || near.iter().any(is_suspect);
-            may_tell && is_in_reach && words(self.lines[at]).next().is_some()
+            is_in_reach && self.may_tell(at)
         };
         let from = |start: usize| (start..self.lines.len()).rev().filter(is_candidate).take(MOST_CANDIDATES).collect();
         // The steps before the one that failed have passed, whatever they printed.

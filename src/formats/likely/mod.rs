@@ -6,6 +6,7 @@ mod ending;
 pub mod features;
 mod rank;
 mod signs;
+mod tally;
 
 pub use checkers::Checker;
 pub(super) use ending::Ending;
@@ -85,7 +86,8 @@ impl Tail {
         let is_new = |other: &usize| other.abs_diff(at) > 2 && shapes.insert(text.shape(*other));
         let close = ranked.iter().filter(|(_, other)| other + RUNNER_UP_MARGIN >= ranked[0].1).map(|(at, _)| *at);
         let runner_up = |at: usize| (self.number(&text, at), excerpt(&text.lines[at..=at]));
-        let runners_up = close.filter(is_new).take(RUNNERS_UP).map(runner_up).collect();
+        let runners_up =
+            close.filter(|&other| text.sounds_bad(other)).filter(is_new).take(RUNNERS_UP).map(runner_up).collect();
         Some(Guess {
             finding: Finding { runners_up, ..self.finding(&text, at, is_build) },
             others: others.into_iter().map(|other| self.finding(&text, other, true)).collect(),

@@ -79,8 +79,10 @@ impl Sign {
             {
                 Self::Tally
             }
-            _ if regex!(r#"^(\[\w+\]\s+)?(at \S|from \S+:\d|File ".*", line|#\d+ +(0x|/)|\S+:\d+:in )"#)
-                .is_match(text) =>
+            _ if regex!(
+                r#"^(\[\w+\]\s+)?(at \S|from \S+:\d|File ".*", line|#\d+ +(0x|/)|\S+:\d+:in [^:]*(::[^:]+)*$)"#
+            )
+            .is_match(text) =>
             {
                 Self::Frame
             }
@@ -103,6 +105,10 @@ impl Sign {
             _ if sounds_bad(text) => Self::Complaint,
             _ => Self::Plain,
         }
+    }
+
+    pub fn sounds_bad(self) -> bool {
+        self.is_alarm() || matches!(self, Self::Trouble | Self::Complaint)
     }
 
     pub fn is_alarm(self) -> bool {
@@ -130,6 +136,9 @@ rules! {
         rule("a status in words", "Python's subprocess, Docker", r"non-zero (exit|code)", "returned a non-zero code"),
         rule("a helper's status", "gcc", r"returned \d+ exit status$", "collect2: error: ld returned 1 exit status"),
         rule("earlier errors", "tar", r"due to (\d+ )?previous errors?", "tar: Exiting due to previous errors"),
+        rule("a failed target", "ninja", r"^FAILED: (\[code=\d+\] )?\S+$", "FAILED: obj/cart.o"),
+        rule("a stopped build", "ninja", r"^ninja: build stopped", "ninja: build stopped: subcommand failed."),
+        rule("a run's verdict", "prove, PHPUnit", r"^(Result: FAIL|FAILURES!)$", "Result: FAIL"),
         rule("a recipe", "make 4.1", r"recipe for target", "Makefile:3: recipe for target 'a' failed"),
         rule("a pointer", "npm, Gradle", r"\b[Ss]ee (above|\S+ for (more )?(details|information))", "See above for more."),
         rule(

@@ -104,7 +104,7 @@ fn without_failures(report: &Report, subject: &str, extras: &Extras) -> String {
         _ if !report.changes.is_empty() => counted(report.changes.len(), "change"),
         _ if extras.issues > 0 => format!("{}, and no log to match them to", counted(extras.issues, "issue")),
         _ if report.all_warnings().next().is_some() => "No failures found in what could be read".to_owned(),
-        _ => "No failures found".to_owned(),
+        _ => "No failure was recognised, and the input does not say how the run ended".to_owned(),
     }
 }
 
