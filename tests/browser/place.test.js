@@ -35,10 +35,7 @@ pageTest("a selection survives scrolling, and all of it is copied", async (world
   const start = await row(page, 3).locator(".text").boundingBox();
   await page.mouse.click(start.x + 1, start.y + 9);
   await wheel(page, 185);
-  const end = await row(page, 200).boundingBox();
-  await page.keyboard.down("Shift");
-  await page.mouse.click(end.x + 600, end.y + 9);
-  await page.keyboard.up("Shift");
+  await row(page, 200).click({ position: { x: 600, y: 9 }, modifiers: ["Shift"] });
   const wanted = lines.slice(2, 200).join("\n");
   assert.equal(await copied(byKeys(page)), wanted);
   await wheel(page, 300);
@@ -245,12 +242,12 @@ pageTest("one box searches the whole build, and names what it could not read", a
 
 pageTest("the search of a build looks within its archives, and a hit there opens", async ({ page, storage, open, file, folder }) => {
   const pack = (name) => execFileSync("tar", ["czf", "-", name], { cwd: folder });
-  file("inner/pod.log", "calm\nthe van-4817 was towed\n");
+  file("inner/pod.log", "calm\nthe truck-9 was towed\n");
   file("gather/nodes.tgz", pack("inner"));
-  file("gather/events.log", "van-4817 left\n");
+  file("gather/events.log", "truck-9 left\n");
   const files = { "artifacts/must-gather.tar": pack("gather"), "artifacts/cut.tgz": pack("inner").subarray(0, 40) };
   await open(putBuild(storage, "logs/logs/unit/12", { tests: { one: "it broke" }, files }));
-  await page.getByLabel("Search this build").fill("van-4817");
+  await page.getByLabel("Search this build").fill("truck-9");
   await page.getByText(/^2 lines in 2 of \d+ files/).waitFor();
   await page.getByText("1 file could not be read in full").waitFor();
   await page.getByRole("link", { name: "artifacts/must-gather.tar/gather/nodes.tgz/inner/pod.log" }).click();

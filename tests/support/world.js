@@ -79,7 +79,7 @@ export function actions(page, world) {
   const settled = () => page.locator("main[aria-busy=false]:not(:has(.start))").waitFor();
   return {
     settled,
-    home: () => page.goto(world.host.page),
+    home: () => page.goto(world.host.page).then(() => page.locator(".start").waitFor()),
     async open(url, fragment = "") {
       await page.goto(`${world.host.page}?url=${encodeURIComponent(url)}${fragment}`);
       await settled();
