@@ -67,6 +67,8 @@ pageTest("a pull request's GitHub link says whose each failure is", async (world
     "pull-shop: Already failing on the base branch at your base commit.",
     "pull-race: Failed 1 of 1 run here; failed on 1 of 4 other pull requests.",
   ]);
+  const listingsOfJobs = world.storage.requests.filter(({ url }) => url.searchParams.get("prefix") === "logs/" && !url.searchParams.has("pageToken"));
+  assert.equal(listingsOfJobs.length, 1, "three red jobs share one listing");
   const own = await expand("Queue");
   assert.deepEqual(await Promise.all((await own.locator(".strip").all()).map(marks)), ["failed failed", "passed passed passed passed"]);
   assert.equal(await own.locator(".superseded").count(), 1);

@@ -10,6 +10,8 @@ use prowlight::model::{Cause, Error};
 use prowlight::protocol::{CACHE, TOKEN_CACHE};
 use prowlight::scan::Blob;
 use prowlight::sources::{Host, Response, Shelf};
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::io;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
@@ -21,6 +23,11 @@ use web_sys::{
 /// A script cannot tell these two causes apart.
 const NO_ANSWER: &str = "the host did not answer, or does not let other sites' pages read it (CORS), as Jenkins does not. \
     If you are online, download the log and drop it here, or run `prowlight serve` with this link";
+
+thread_local! {
+    /// Public entries on their way to the cache. One look-up often asks for what another has just put there.
+    static UNWRITTEN: RefCell<HashMap<String, String>> = RefCell::default();
+}
 
 pub struct Browser;
 
@@ -93,23 +100,27 @@ impl Host for Browser {
     }
 
     async fn recall(&self, shelf: Shelf, key: &str) -> Option<String> {
+        if shelf == Shelf::Public
+            && let Some(text) = UNWRITTEN.with_borrow(|entries| entries.get(key).cloned())
+        {
+            return Some(text);
+        }
         let found = JsFuture::from(cache(shelf).await?.match_with_str(&address(key))).await.ok()?;
         let text = found.dyn_into::<web_sys::Response>().ok()?.text().ok()?;
         JsFuture::from(text).await.ok()?.as_string()
     }
 
     async fn remember(&self, shelf: Shelf, key: &str, text: String) {
-        let key = address(key);
-        let put = async move {
-            if let Some(cache) = cache(shelf).await
-                && let Ok(entry) = web_sys::Response::new_with_opt_str(Some(&text))
-            {
-                // With storage full or disabled, it is fetched again next time.
-                let _ = JsFuture::from(cache.put_with_str(&key, &entry)).await;
-            }
-        };
         // No one waits for the disk, but what was read with a token must not arrive there after the token has gone.
-        if shelf == Shelf::Token { put.await } else { spawn_local(put) }
+        if shelf == Shelf::Token {
+            return write(shelf, key, &text).await;
+        }
+        let key = key.to_owned();
+        UNWRITTEN.with_borrow_mut(|entries| entries.insert(key.clone(), text.clone()));
+        spawn_local(async move {
+            write(shelf, &key, &text).await;
+            UNWRITTEN.with_borrow_mut(|entries| entries.remove(&key));
+        });
     }
 }
 
@@ -133,6 +144,15 @@ async fn cache(shelf: Shelf) -> Option<web_sys::Cache> {
     let caches = scope().caches().ok().filter(|caches| !caches.is_undefined())?;
     let name = if shelf == Shelf::Token { TOKEN_CACHE } else { CACHE };
     Some(JsFuture::from(caches.open(name)).await.ok()?.unchecked_into())
+}
+
+async fn write(shelf: Shelf, key: &str, text: &str) {
+    if let Some(cache) = cache(shelf).await
+        && let Ok(entry) = web_sys::Response::new_with_opt_str(Some(text))
+    {
+        // With storage full or disabled, it is fetched again next time.
+        let _ = JsFuture::from(cache.put_with_str(&address(key), &entry)).await;
+    }
 }
 
 /// The cache takes URLs as keys. This one is never requested.
