@@ -21,6 +21,10 @@ impl View {
         self.errors_only || !self.filters.is_empty()
     }
 
+    pub fn filters_as(&self, other: &Self) -> bool {
+        (&self.filters, self.errors_only, self.context) == (&other.filters, other.errors_only, other.context)
+    }
+
     /// How many lines are shown on each side of one that is kept, if any are kept.
     pub fn context_lines(&self) -> Option<u32> {
         const AROUND_ERRORS: u32 = 3;

@@ -29,8 +29,11 @@ pub struct Viewer {
 
 struct State {
     document: Rc<Document>,
+    view: View,
     /// `None` for all lines.
     shown: Option<RoaringBitmap>,
+    /// By the user. They stay shown until the filters change.
+    unfolded: RoaringBitmap,
     matches: RoaringBitmap,
     /// There may be further matches, past the last of these.
     is_searching: bool,
@@ -67,9 +70,18 @@ impl Viewer {
         let is_searching = matcher.is_some();
         let matcher = matcher.or_else(|| Matcher::any_of(&[&document.names[..], &document.learned].concat()).ok());
         let before = self.state.take().filter(|state| Rc::ptr_eq(&state.document, &document));
-        let errors = before.map_or_else(|| document.error_matchers(), |state| Ok(state.errors))?;
-        let matches = RoaringBitmap::new();
-        self.state.replace(Some(State { document: document.clone(), shown, matches, is_searching, matcher, errors }));
+        let alike = before.as_ref().filter(|state| state.view.filters_as(view));
+        let unfolded = alike.map(|state| state.unfolded.clone()).unwrap_or_default();
+        self.state.replace(Some(State {
+            document: document.clone(),
+            view: view.clone(),
+            shown: shown.map(|shown| shown | &unfolded),
+            unfolded,
+            matches: RoaringBitmap::new(),
+            is_searching,
+            matcher,
+            errors: before.map_or_else(|| document.error_matchers(), |state| Ok(state.errors))?,
+        }));
         let update = |matches: &RoaringBitmap, busy: bool| {
             if let Some(state) = self.state.borrow_mut().as_mut().filter(|_| is_wanted()) {
                 state.matches = state.shown.as_ref().map_or_else(|| matches.clone(), |shown| shown & matches);
@@ -153,7 +165,8 @@ impl Viewer {
         let state = state.as_mut()?;
         let shown = state.shown.as_mut()?;
         let above = shown.range(..line).next_back().unwrap_or(0);
-        shown.insert_range(line.saturating_sub(UNFOLDED_LINES).max(above + 1)..line);
+        state.unfolded.insert_range(line.saturating_sub(UNFOLDED_LINES).max(above + 1)..line);
+        *shown |= &state.unfolded;
         self.revision.set(self.revision.get() + 1);
         Some(state.pane(self.revision.get()))
     }

@@ -165,6 +165,11 @@ pageTest("hidden lines stay hidden, and the place is kept, across tabs and a rel
   await page.getByText("1 of 900 lines").waitFor();
   await page.getByRole("button", { name: "Unfold 699 lines" }).press("Enter");
   await page.getByText("201 of 900 lines").waitFor();
+  await page.getByLabel("Search the log").fill("noise");
+  await marked(page, 500);
+  assert.ok(await page.getByText("201 of 900 lines").count(), "a new search leaves unfolded lines shown");
+  await page.getByLabel("Context").fill("1");
+  await page.getByText("3 of 900 lines").waitFor();
 });
 
 pageTest("patterns count what grep counts", async (world) => {
