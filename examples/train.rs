@@ -83,7 +83,7 @@ fn read(folder: &str, row: &str, features: &mut HashMap<String, u32>) -> Result<
     parser.block(&bytes);
     let findings = parser.finish(file);
 
-    let tail = findings.tails.first().map(|tail| tail.text.clone()).unwrap_or_default();
+    let tail = findings.tails.first().map_or_default(|tail| tail.text.clone());
     let text = Text::new(&tail);
     let candidate = |at: usize| {
         let mut own = Vec::new();

@@ -23,6 +23,7 @@ jobs:
         with:
           path: ~/.cache/prowlight
           key: tools-${{ hashFiles('dev', 'Cargo.lock') }}
+      - run: rustup update stable
       - run: ./dev build
       - uses: actions/upload-pages-artifact@v3
         with:

@@ -121,8 +121,8 @@ fn condition(node: &Node) -> Option<String> {
         regex!("Pressure|Degraded|Fail|Unavailable|Disruption|Error|Evicted|Deadlock|Corrupt|Readonly|Frequent")
             .is_match(kind);
     let is_bad = status == "Unknown" || status == if is_bad_when_true { "True" } else { "False" };
-    let reason = field("reason").map(|reason| format!(" ({reason})")).unwrap_or_default();
-    let message = field("message").map(|message| format!(": {}", message.replace("\\\"", "\""))).unwrap_or_default();
+    let reason = field("reason").map_or_default(|reason| format!(" ({reason})"));
+    let message = field("message").map_or_default(|message| format!(": {}", message.replace("\\\"", "\"")));
     is_bad.then(|| format!("{kind}={status}{reason}{message}"))
 }
 

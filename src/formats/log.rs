@@ -43,7 +43,7 @@ impl LogParser {
         let has_returns = has_controls && memchr::memchr(b'\r', block).is_some();
         for line in lines_of(block) {
             self.number = self.number.saturating_add(1);
-            let line = if has_returns { line.strip_suffix(b"\r").unwrap_or(line) } else { line };
+            let line = if has_returns { line.trim_suffix(b"\r") } else { line };
             let stripped = self.prefixes.strip(line);
             let text = if has_returns { colour::last_written(stripped.text) } else { stripped.text };
             if stripped.continues || !self.split_line.is_empty() {

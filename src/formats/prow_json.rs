@@ -175,7 +175,7 @@ impl Records {
             branch: text(refs, "/base_ref").map(Masked::new),
             batch: text(job, "/spec/type") == Some("batch") || items(refs, "/pulls").count() > 1,
             retest: text(job, "/spec/rerun_command").filter(|_| pull.is_some()).map(Masked::new),
-            merged_files: pull.and(cloned).map(merged_files).unwrap_or_default(),
+            merged_files: pull.and(cloned).map_or_default(merged_files),
             // A presubmit builds its own, from a merge that is in no repository.
             kubernetes_commit: self.kubernetes_commit().filter(|_| pull.is_none()),
             testgrid: annotation("testgrid-dashboards").and_then(|dashboards| {
@@ -256,7 +256,7 @@ fn pod_faults(info: &Value) -> Vec<Finding> {
         if state["terminated"]["reason"] == "OOMKilled" {
             let spec = items(info, "/pod/spec/containers").find(|spec| spec["name"] == name);
             let limit = spec.and_then(|spec| text(spec, "/resources/limits/memory"));
-            let limit = limit.map(|limit| format!(" at its memory limit of {limit}")).unwrap_or_default();
+            let limit = limit.map_or_default(|limit| format!(" at its memory limit of {limit}"));
             faults.push(fault(OUT_OF_MEMORY, format!("Container {name} was OOMKilled{limit}.")));
         } else if text(state, "/waiting/reason").is_some_and(|why| why.contains("Image") || why.contains("Error")) {
             faults.push(fault("The job's container could not start", format!("{name}: {}", said(&state["waiting"]))));

@@ -58,7 +58,7 @@ impl Problem<'_> {
             Form::Flaking => ("Flaking Test", forms.map(|forms| &forms.flaking)),
         };
         // The form adds its own label; `labels=` would need a permission that most people lack.
-        let query = template.map(|file| format!("template={}", crate::text::encode(file))).unwrap_or_default();
+        let query = template.map_or_default(|file| format!("template={}", crate::text::encode(file)));
         let draft = |room: usize| {
             let title = field("title", "Title", format!("[{prefix}] {}", self.title(room)));
             let parts = self.parts(room);

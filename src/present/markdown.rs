@@ -133,7 +133,7 @@ fn piece(piece: &Piece) -> String {
         }
         Piece::Link(label, None) | Piece::Source(label, None) => code(label),
         Piece::Build(id, started, url) => {
-            let time = started.as_deref().map(|time| format!(" · {}", time_label(time))).unwrap_or_default();
+            let time = started.as_deref().map_or_default(|time| format!(" · {}", time_label(time)));
             self::piece(&phrases::link(format!("#{id}"), url.as_ref())) + &time
         }
         Piece::InFile(source, line) => code(&format!("{source}:{line}")),

@@ -23,7 +23,7 @@ pub fn issue(issue: &IssueMatch) -> Phrase {
     match issue.open {
         Some(true) => pieces.push(Piece::Badge("open".to_owned(), Tone::Open)),
         Some(false) => {
-            let when = issue.closed_at.as_deref().map(|time| format!(" {}", date_label(time))).unwrap_or_default();
+            let when = issue.closed_at.as_deref().map_or_default(|time| format!(" {}", date_label(time)));
             pieces.push(Piece::Badge(format!("closed{when}"), Tone::Closed));
         }
         None => {}

@@ -96,7 +96,7 @@ fn usual_headline(members: &[&Failure]) -> Masked {
     let mut uses: BTreeMap<&Masked, usize> = BTreeMap::new();
     members.iter().for_each(|failure| *uses.entry(&failure.headline).or_default() += 1);
     let usual = uses.into_iter().max_by_key(|(headline, uses)| (*uses, std::cmp::Reverse(headline.len())));
-    usual.map(|(headline, _)| headline.clone()).unwrap_or_default()
+    usual.map_or_default(|(headline, _)| headline.clone())
 }
 
 /// Those that more than half of them have.

@@ -162,7 +162,7 @@ pub struct Progress {
 
 #[cfg(feature = "browser")]
 pub fn encode(message: &impl Serialize) -> js_sys::Uint8Array {
-    postcard::to_stdvec(message).unwrap_or_default().as_slice().into()
+    postcard::to_vec(message).unwrap_or_default().as_slice().into()
 }
 
 #[cfg(feature = "browser")]

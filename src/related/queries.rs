@@ -43,7 +43,7 @@ pub fn for_cause(cause: &Clue) -> Option<String> {
 }
 
 pub fn in_repo(phrase: &str, repo: Option<&str>) -> String {
-    format!("{}is:issue {phrase}", repo.map(|repo| format!("repo:{repo} ")).unwrap_or_default())
+    format!("{}is:issue {phrase}", repo.map_or_default(|repo| format!("repo:{repo} ")))
 }
 
 pub fn for_text(text: &str) -> String {

@@ -53,7 +53,7 @@ pub fn plain_text(text: &str) -> String {
 
 fn after_columns(line: &[u8]) -> Option<&[u8]> {
     let rest = &line[memchr::memchr_iter(b'\t', line).nth(1)? + 1..];
-    after_timestamp(rest.strip_prefix(BOM).unwrap_or(rest)).map(|_| rest)
+    after_timestamp(rest.trim_prefix(BOM)).map(|_| rest)
 }
 
 #[inline]

@@ -73,7 +73,7 @@ impl Pattern {
     }
 
     fn is_in(&self, line: &[u8]) -> bool {
-        self.find(line.strip_suffix(b"\r").unwrap_or(line), 0).is_some()
+        self.find(line.trim_suffix(b"\r"), 0).is_some()
     }
 }
 

@@ -129,7 +129,7 @@ fn failed_step(job: &Value, annotations: &[Value]) -> Finding {
     let mut errors: Vec<&Value> = annotations.iter().filter(|note| note["annotation_level"] == "failure").collect();
     errors.sort_by_key(|note| place(note).is_none());
     let said = |note: &&Value| {
-        let at = place(note).map(|place| format!("{}:{}: ", place.file, place.line)).unwrap_or_default();
+        let at = place(note).map_or_default(|place| format!("{}:{}: ", place.file, place.line));
         at + note["message"].as_str().unwrap_or_default()
     };
     Finding {

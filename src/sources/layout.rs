@@ -9,7 +9,7 @@ use foldhash::HashSet;
 use std::collections::BTreeMap;
 
 pub fn without_common_folder(files: Files) -> Files {
-    let first = files.first().map(|file| file.path.to_string()).unwrap_or_default();
+    let first = files.first().map_or_default(|file| file.path.to_string());
     let mut folders = first.rmatch_indices('/').map(|(at, _)| &first[..=at]);
     match folders.find(|folder| files.iter().all(|file| file.path.starts_with(folder))) {
         Some(folder) => files.iter().map(|file| file.renamed(&file.path[folder.len()..])).collect(),

@@ -7,7 +7,7 @@ use yew::prelude::*;
 
 /// The address at which this page opens a link, at a card if one is given.
 pub fn address_of(url: &str, card: Option<FailureId>) -> String {
-    let fragment = card.map(|card| format!("#card={card}")).unwrap_or_default();
+    let fragment = card.map_or_default(|card| format!("#card={card}"));
     format!("?url={}{fragment}", url.replace('%', "%25").replace('&', "%26").replace('#', "%23").replace('+', "%2B"))
 }
 

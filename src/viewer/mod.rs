@@ -71,7 +71,7 @@ impl Viewer {
         let matcher = matcher.or_else(|| Matcher::any_of(&[&document.names[..], &document.learned].concat()).ok());
         let before = self.state.take().filter(|state| Rc::ptr_eq(&state.document, &document));
         let alike = before.as_ref().filter(|state| state.view.filters_as(view));
-        let unfolded = alike.map(|state| state.unfolded.clone()).unwrap_or_default();
+        let unfolded = alike.map_or_default(|state| state.unfolded.clone());
         self.state.replace(Some(State {
             document: document.clone(),
             view: view.clone(),

@@ -15,13 +15,13 @@ const AROUND_MATCH: [usize; 2] = [80, 240];
 
 /// A long line's start, and then the first match that lies past that.
 pub fn spans(line: &[u8], mut matcher: Option<&mut Matcher>) -> Vec<Span> {
-    let line = line.strip_suffix(b"\r").unwrap_or(line);
+    let line = line.trim_suffix(b"\r");
     if line.len() <= SHOWN_LINE_BYTES {
         return piece(line, matcher);
     }
     let text = plain(line);
     let end = text.floor_char_boundary(SHOWN_LINE_BYTES);
-    let hits = matcher.as_mut().map(|matcher| matcher.ranges(text.as_bytes())).unwrap_or_default();
+    let hits = matcher.as_mut().map_or_default(|matcher| matcher.ranges(text.as_bytes()));
     let stretches = match hits.iter().find(|hit| hit.end > end).map(|hit| around(&text, hit.start)) {
         Some(far) if far.start > end => vec![0..end, far],
         near => std::iter::once(0..near.map_or(end, |near| near.end.max(end))).collect(),
@@ -49,13 +49,13 @@ fn around(text: &str, at: usize) -> Range<usize> {
 
 /// The text that the spans of a whole line would hold.
 pub fn plain(line: &[u8]) -> String {
-    lossy(colour::strip(line.strip_suffix(b"\r").unwrap_or(line), &mut Vec::new()))
+    lossy(colour::strip(line.trim_suffix(b"\r"), &mut Vec::new()))
 }
 
 pub fn piece(text: &[u8], matcher: Option<&mut Matcher>) -> Vec<Span> {
     let Styled { text, mut styles, .. } = Styled::parse(text);
     styles.truncate(MOST_STYLES);
-    let hits = matcher.map(|matcher| matcher.ranges(text.as_bytes())).unwrap_or_default();
+    let hits = matcher.map_or_default(|matcher| matcher.ranges(text.as_bytes()));
     let urls: Vec<_> = regex!(r#"https?://[^\s"'<>\\`]*[\w/=#-]"#).find_iter(&text).take(MOST_STYLES).collect();
 
     let ranges = hits.iter().cloned().chain(urls.iter().map(|url| url.range()));

@@ -30,8 +30,7 @@ pageTest("history takes few listings of a job with 50,000 builds, and cards do n
   Object.assign(storage, { pageSize: 1000, emptyFirstPage: false });
   for (let hours = 0; hours < 50_000; hours++) storage.objects.set(`logs/logs/big/${buildId(hours)}/finished.json`, '{"result": "SUCCESS"}');
   const isJobListing = (url) => url.searchParams.get("prefix") === "logs/big/";
-  let release;
-  const held = new Promise((resolve) => (release = resolve));
+  const { promise: held, resolve: release } = Promise.withResolvers();
   storage.intercept = (url) => isJobListing(url) && held;
   await open(putBuild(storage, `logs/logs/big/${buildId(40_000)}`, { tests: { Cart: "stuck" } }));
   release(false);

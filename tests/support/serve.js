@@ -1,9 +1,9 @@
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname, join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { setTimeout as sleep } from "node:timers/promises";
 
-export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+export const ROOT = join(import.meta.dirname, "../..");
 
 /**
  * Starts a server on loopback that records its requests. `server.intercept` may answer one in its place.
@@ -14,7 +14,7 @@ export async function serve(handle, check) {
   const server = createServer(async (request, response) => {
     const url = new URL(request.url, standIn.url);
     standIn.requests.push({ url, method: request.method, headers: request.headers });
-    if (standIn.delay) await new Promise((resolve) => setTimeout(resolve, standIn.delay));
+    if (standIn.delay) await sleep(standIn.delay);
     if (await standIn.intercept?.(url, response, request)) return;
     await handle(url, response, request);
     const departures = process.env.DESCRIPTIONS && check ? check(url, response.answer) : [];

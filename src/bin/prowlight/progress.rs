@@ -21,7 +21,7 @@ impl Bar {
         if self.0.elapsed() > Duration::from_millis(250) || state.done == 0 && state.total == 0 {
             self.0.enable_steady_tick(Duration::from_millis(100));
             self.0.set_prefix(
-                (state.done * 100).checked_div(state.total).map(|percent| format!("{percent}%")).unwrap_or_default(),
+                (state.done * 100).checked_div(state.total).map_or_default(|percent| format!("{percent}%")),
             );
             self.0.set_message(crate::terminal::plain(&state.task));
         }

@@ -319,7 +319,7 @@ impl Ginkgo {
                 Finding {
                     kind: Kind::Log,
                     role: if verdict.is_some() { Role::RunsTests } else { Role::Own },
-                    name: self.suite.as_ref().map(|suite| suite.name.clone()).unwrap_or_default(),
+                    name: self.suite.as_ref().map_or_default(|suite| suite.name.clone()),
                     headline: Some(headline.to_owned()),
                     message: headline.to_owned(),
                     output: end.before.last_lines(60),
@@ -336,7 +336,7 @@ impl Ginkgo {
 pub fn split_node(text: &[u8]) -> Option<(&str, &[u8])> {
     let [b'[', b'1'..=b'9', ..] = text else { return None };
     let (node, rest) = text.split_at(text.iter().take(5).position(|&byte| byte == b']')? + 1);
-    Some((str::from_utf8(node).ok()?, rest.strip_prefix(b" ").unwrap_or(rest)))
+    Some((str::from_utf8(node).ok()?, rest.trim_prefix(b" ")))
 }
 
 /// Whether a line shows that its process runs Ginkgo.

@@ -98,7 +98,7 @@ pub fn parse(text: &str) -> Option<Marker<'_>> {
     let (word, rest) = grouped.unwrap_or(text).split_once([' ', '\t'])?;
     let verdict = Verdict::parse(word).filter(|_| word == "ok" || !word.contains(char::is_lowercase))?;
     let rest = rest.trim_start();
-    let (subject, detail) = rest.strip_prefix("Package ").unwrap_or(rest).split_once([' ', '\t']).unwrap_or((rest, ""));
+    let (subject, detail) = rest.trim_prefix("Package ").split_once([' ', '\t']).unwrap_or((rest, ""));
     let test_at = subject.match_indices('.').map(|(at, _)| at + 1).chain([0]).find(|&at| is_go_test(&subject[at..]));
     if let Some(at) = test_at.filter(|_| !text.contains('\t') && (detail.is_empty() || detail.starts_with('('))) {
         let (package, name) = (subject[..at].trim_end_matches('.'), &subject[at..]);

@@ -39,7 +39,7 @@ pub struct Text<'a> {
 
 impl<'a> Text<'a> {
     pub fn new(text: &'a str) -> Self {
-        let lines: Vec<&str> = text.lines().map(|line| line.strip_prefix("##[error]").unwrap_or(line)).collect();
+        let lines: Vec<&str> = text.lines().map(|line| line.trim_prefix("##[error]")).collect();
         let mut signs: Vec<Sign> = lines.iter().map(|line| Sign::of(start_of(line))).collect();
         let (command, step_start) = last_step(&lines, &mut signs);
         let lines_with = |is_wanted: fn(Sign) -> bool| (0..lines.len()).filter(|&at| is_wanted(signs[at])).collect();
@@ -268,7 +268,7 @@ fn last_step(lines: &[&str], signs: &mut [Sign]) -> (Option<String>, usize) {
 
 /// As `Tail::guess` compares lines.
 pub fn shape_of(line: &str) -> u64 {
-    shape(start_of(line.strip_prefix("##[error]").unwrap_or(line)).as_bytes())
+    shape(start_of(line.trim_prefix("##[error]")).as_bytes())
 }
 
 fn start_of(line: &str) -> &str {

@@ -65,6 +65,6 @@ fn rerun(failure: &Rerun) -> Option<String> {
         return Some(format!("cargo test --doc {}", argument(item.split(" (line").next()?)?));
     }
     let package = failure.suite.and_then(|suite| argument(suite.split("::").next()?));
-    let package = package.map(|package| format!(" -p {package}")).unwrap_or_default();
+    let package = package.map_or_default(|package| format!(" -p {package}"));
     Some(format!("cargo test{package} {} -- --exact", argument(failure.name)?))
 }

@@ -48,7 +48,7 @@ fn explain(finding: Finding) -> Option<Finding> {
 }
 
 fn rerun(tool: &str, failure: &Rerun) -> Option<String> {
-    let file = failure.suite.and_then(argument).map(|file| format!(" {file}")).unwrap_or_default();
+    let file = failure.suite.and_then(argument).map_or_default(|file| format!(" {file}"));
     if failure.suite == Some(failure.name) {
         return Some(format!("npx {tool}{file}"));
     }

@@ -76,7 +76,7 @@ pub fn statements(text: &str, mut each: impl FnMut(Statement)) -> Option<Error> 
     };
     let (mut line, mut counted, mut fault) = (1, 0, None);
     for item in items {
-        let start = item.as_ptr().addr() - text.as_ptr().addr();
+        let start = text.substr_range(item).map_or(counted, |range| range.start);
         line += count_lines(&text.as_bytes()[std::mem::replace(&mut counted, start)..start]);
         let Some(value) = parse(item, is_json) else {
             fault = fault.or_else(|| Some(damaged(format!("the object on line {line}"))));

@@ -37,7 +37,7 @@ pub fn read(interval: &Value) -> Statement<'_> {
     let said = format!("{reason}: {message}");
     let said = said.trim_matches([':', ' ']).to_owned();
     let subject: Vec<&str> = namespace.filter(|_| service.is_none()).into_iter().chain(object).collect();
-    let node = key("node").filter(|_| key("pod").is_some()).map(|node| format!(" on node {node}")).unwrap_or_default();
+    let node = key("node").filter(|_| key("pod").is_some()).map_or_default(|node| format!(" on node {node}"));
     let from = time_in(interval, &["from"]);
     Statement {
         text: format!("{}{node}: {said}", subject.join("/")),

@@ -77,7 +77,7 @@ fn of_gubernator(link: &Link, site: &Site) -> Option<Result<Meaning, Error>> {
     let is_build = |path: &[&str]| layout(path).is_some() && path.iter().any(|part| part.parse::<u64>().is_ok());
     Some(match (&link.segments()[..], site.hosts.get(&link.host)) {
         (["build" | "builds", bucket, path @ ..], _) if is_gubernator || is_build(path) => {
-            stored(bucket, path.strip_suffix(&["nodelog"]).unwrap_or(path))
+            stored(bucket, path.trim_suffix(&["nodelog"]))
         }
         (["pr", path @ .., "build-log.txt"], Some(host)) => {
             stored(&host.bucket, &[&["pr-logs", "pull"], path].concat())

@@ -61,7 +61,7 @@ impl Engine {
             }
         });
         let on_error = EventListener::new(&worker, "error", move |error| {
-            on_crash.emit(error.dyn_ref::<ErrorEvent>().map(ErrorEvent::message).unwrap_or_default());
+            on_crash.emit(error.dyn_ref::<ErrorEvent>().map_or_default(ErrorEvent::message));
         });
         Ok(Self {
             site: program.site.clone(),

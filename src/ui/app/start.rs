@@ -89,9 +89,9 @@ pub fn Start(Props { on, on_example }: &Props) -> Html {
                 </div>
                 {fold("raw", "Type or paste text".into(), false, paste)}
             </div>
-            {list("recent", recent).map(|recent| html! {
+            {list("recent", recent).map_or_default(|recent| html! {
                 <section class="panel"><h2>{"Recent builds"}</h2><button type="button" class="link" onclick={clear}>{"Clear"}</button>{recent}</section>
-            }).unwrap_or_default()}
+            })}
             <p>
                 <a class="button" href={bookmarklet} onclick={|click: MouseEvent| click.prevent_default()}>{"Open in Prowlight"}</a>
                 {text("why", " Drag this to your bookmarks bar, then click it on any Prow page.")}
