@@ -25,7 +25,7 @@ impl Session {
             }
             Action::ToggleGroup { id, open } => {
                 self.list.set_group_open(id, open);
-                self.attend(Some(id).filter(|_| open && !self.has_tabs(context.props())), context);
+                self.attend((open && !self.has_tabs(context.props())).then_some(id), context);
             }
             Action::ShowIn(build, document, line) => {
                 let route = Route::viewing(document, line.map(|line| (line, line)));
