@@ -10,6 +10,7 @@ const firefoxUserPrefs = { "network.proxy.type": 1, "network.proxy.socks": "127.
 
 test("the main flows pass in Firefox", async (context) => {
   const world = await services();
+  // Playwright is held at 1.64: later ones need `emulation.setMediaFeaturesOverride`, which Firefox 157 lacks.
   const browser = await firefox.launch({ channel: "moz-firefox", executablePath: process.env.FIREFOX, firefoxUserPrefs });
   context.after(() => browser.close().then(world.close));
   const page = await browser.newPage();

@@ -101,8 +101,7 @@ pageTest("a plain log is fetched where its host allows it, and an issue opens as
 });
 
 pageTest("the example works offline, again and again, and says what it is", async ({ page, home, host, settled, verdict, choose }) => {
-  await home();
-  await page.waitForEvent("worker");
+  await Promise.all([page.waitForEvent("worker"), home()]);
   await page.context().setOffline(true);
   host.close();
   await page.getByRole("button", { name: "Try an example" }).click();
